@@ -2,14 +2,14 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-# The install compiles nothing, so each import must be allowed to keep its bytecode.
+# The install writes no bytecode, so each import must be allowed to keep its own.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint gpu
 
 install: .venv/.installed
 
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.installed: pyproject.toml constraints.txt $(wildcard src/ugmmt/kernels/*.[ch])
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
 		--constraint constraints.txt --editable '.[dev]'

@@ -53,3 +53,10 @@ def toy_run(toy_data, tmp_path_factory):
     from ugmmt import train
 
     return train(toy_data, tmp_path_factory.mktemp("toy") / "run", settings=TINY, device="cpu")
+
+
+@pytest.fixture(params=["kernels", "pytorch"])
+def with_and_without_kernels(request, monkeypatch):
+    """Run a test as it runs after an install with a C compiler, and after one without."""
+    if request.param == "pytorch":
+        monkeypatch.setattr("ugmmt.kernels.library._library", None)

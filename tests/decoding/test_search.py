@@ -12,6 +12,8 @@ from ugmmt.decoding.forced import force
 from ugmmt.decoding.search import best_hypotheses, search
 from ugmmt.decoding.vocabulary import top_tokens
 
+pytestmark = pytest.mark.usefixtures("with_and_without_kernels")
+
 SOURCES, PICTURES = random_sentences(9, longest=5), random_pictures(9)
 
 

@@ -10,6 +10,8 @@ from ugmmt.models.dropout import draw_masks
 from ugmmt.models.fusion import GatedFusion
 from ugmmt.models.interface import TextOnlyPass
 
+pytestmark = pytest.mark.usefixtures("with_and_without_kernels")
+
 CPU = torch.device("cpu")
 KINDS = [("none", False), ("gated", False), ("gated", True), ("early", True)]
 

@@ -5,6 +5,8 @@ import torch.nn.functional as F
 from ugmmt import UncertaintyGuidedLoss, uncertainty
 from ugmmt.uncertainty.head import Head
 
+pytestmark = pytest.mark.usefixtures("with_and_without_kernels")
+
 # Error and variance are tiny in a large vocabulary; heavy weights let a fault in them show.
 LAMBDAS = {"lambda_error": 300.0, "lambda_variance": 5000.0}
 
@@ -55,7 +57,7 @@ def assert_agree(found, expected, tolerance):
         assert (gradient - wanted).norm() <= tolerance * wanted.norm()
 
 
-@pytest.mark.parametrize("vocabulary", [7, 1000, 32_000])
+@pytest.mark.parametrize("vocabulary", [7, 1000, 45_000])
 @pytest.mark.parametrize("shift", [-30, 0, 15])
 def test_fast_head_equals_plain_loss(vocabulary, shift):
     case = problem(vocabulary, shift)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from ugmmt.kernels import logits as kernels
+from ugmmt.kernels.library import kernels_suit
 from ugmmt.models.interface import OutputLayer
 from ugmmt.models.linear import linear
 from ugmmt.uncertainty.head import exponentials_below
@@ -26,6 +28,8 @@ def logit_chunks(states: Tensor, layer: OutputLayer) -> Iterator[tuple[slice, Te
 
 def summarise(logits: Tensor) -> Tensor:
     """[rows, vocabulary] -> [rows, 4]: log-partition, u, entropy and the top log-probability"""
+    if kernels_suit(logits):
+        return kernels.summarise(logits)
     size = logits.size(1)
     top = logits.amax(1)
     scratch = logits.clamp_min(0)
@@ -43,6 +47,8 @@ def top_tokens(logits: Tensor, count: int) -> tuple[Tensor, Tensor]:
     The vocabulary is cut into columns. The best tokens lie in the columns with the best maxima.
     """
     rows, size = logits.shape
+    if kernels_suit(logits):
+        return kernels.top_tokens(logits, min(count, size))
     columns = round(size / _STRANDS / _COLUMN_STEP) * _COLUMN_STEP
     if logits.is_cuda or columns < 4 * count:
         values, tokens = logits.topk(min(count, size))

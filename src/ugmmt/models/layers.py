@@ -1,4 +1,4 @@
-"""Transformer layers. States are [rows, positions, width]; attention masks are added to scores."""
+"""Transformer layers. States are [rows, positions, width]."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ugmmt.kernels.attention import Spans, attend_in_spans
 from ugmmt.models.linear import Linear
 
 DropoutMasks = Sequence[Tensor | None]
+Mask = Tensor | Spans
+"""What each query sees: as a tensor to add to the scores, or as spans for the CPU's kernel."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,13 @@ def split_heads(states: Tensor, heads: int, parts: int = 1) -> tuple[Tensor, ...
     )
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Mask | None) -> Tensor:
     """Attend head by head. -> [rows, positions, width]"""
+    if isinstance(mask, Spans):
+        parts = [part.transpose(1, 2).flatten(0, 1) for part in (query, key, value)]
+        return attend_in_spans(parts[0], parts[1], parts[2], mask).view(
+            len(query), query.size(2), -1
+        )
     if query.is_cpu and query.dtype == torch.bfloat16 and mask is not None:
         # The fused kernel's backward pass takes six times as long as these three steps.
         scores = torch.add(mask, query @ key.mT, alpha=query.size(-1) ** -0.5)
@@ -80,7 +88,7 @@ class EncoderLayer(nn.Module):
             states = torch.addcmul(states, change, dropout, value=1 / self.kept)
         return states if self.pre_norm else norm(states)
 
-    def attend_to_self(self, states: Tensor, mask: Tensor) -> Tensor:
+    def attend_to_self(self, states: Tensor, mask: Mask) -> Tensor:
         query, key, value = split_heads(self.self_in(states), self.heads, parts=3)
         return self.self_out(attend(query, key, value, mask))
 
@@ -89,7 +97,7 @@ class EncoderLayer(nn.Module):
         hidden = self.feed_in(states.flatten(0, -2)).relu_()
         return self.feed_out(hidden).view(states.shape)
 
-    def forward(self, states: Tensor, mask: Tensor, dropout: DropoutMasks) -> Tensor:
+    def forward(self, states: Tensor, mask: Mask, dropout: DropoutMasks) -> Tensor:
         states = self.residual(
             states, lambda x: self.attend_to_self(x, mask), self.self_norm, dropout[0]
         )
@@ -107,7 +115,7 @@ class DecoderLayer(EncoderLayer):
         self.cross_out = _linear(width, width)
         self.cross_norm = nn.LayerNorm(width)
 
-    def attend_to_memory(self, states: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+    def attend_to_memory(self, states: Tensor, memory: Tensor, mask: Mask) -> Tensor:
         (query,) = split_heads(self.cross_query(states), self.heads)
         key, value = split_heads(self.cross_memory(memory), self.heads, parts=2)
         return self.cross_out(attend(query, key, value, mask))
@@ -115,9 +123,9 @@ class DecoderLayer(EncoderLayer):
     def forward(  # type: ignore[override]
         self,
         states: Tensor,
-        mask: Tensor,
+        mask: Mask,
         memory: Tensor,
-        memory_mask: Tensor,
+        memory_mask: Mask,
         dropout: DropoutMasks,
     ) -> Tensor:
         states = self.residual(

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from ugmmt.data.batch import Batch, TokenRules
+from ugmmt.kernels.attention import Spans
+from ugmmt.kernels.library import kernels_suit
 from ugmmt.models.dropout import draw_masks
 from ugmmt.models.fusion import FUSIONS
 from ugmmt.models.interface import (
@@ -18,8 +20,8 @@ from ugmmt.models.interface import (
     TextOnlyPass,
     TranslationModel,
 )
-from ugmmt.models.layers import Architecture, DecoderLayer, DropoutMasks, EncoderLayer
-from ugmmt.models.stepper import TransformerStepper
+from ugmmt.models.layers import Architecture, DecoderLayer, DropoutMasks, EncoderLayer, Mask
+from ugmmt.models.stepper import KernelStepper, TensorStepper
 from ugmmt.text.subwords import Subwords
 
 MAX_LENGTH = 1024
@@ -103,8 +105,8 @@ class Transformer(TranslationModel):
 
     def stepper(self, batch: Batch) -> Stepper:
         memory, _ = self._encode(batch, self._draw_dropout(batch)[0], self.fusion)
-        mask = _attention_mask(batch.source_segments[:, None] > 0)
-        return TransformerStepper(self.embed, self.decoder, self.decoder_norm, memory, mask)
+        kind = KernelStepper if kernels_suit(memory) else TensorStepper
+        return kind(self.embed, self.decoder, self.decoder_norm, memory, batch.source_segments > 0)
 
     def embed(self, tokens: Tensor, positions: Tensor | int) -> Tensor:
         words = nn.functional.embedding(tokens, self.embedding)
@@ -115,7 +117,7 @@ class Transformer(TranslationModel):
     ) -> tuple[Tensor, Tensor]:
         """Return the memory, and what it was before a fusion that follows the encoder."""
         segments = batch.source_segments
-        mask = _attention_mask(segments[:, :, None] == segments[:, None])
+        mask = self._attention_mask(segments[:, :, None] == segments[:, None])
         states = self.embed(batch.source, batch.source_positions)
         if fusion is not None and fusion.before_encoder:
             states, fusion = fusion(states, batch), None
@@ -127,8 +129,8 @@ class Transformer(TranslationModel):
 
     def _decode(self, batch: Batch, memory: Tensor, dropout: DropoutMasks) -> Tensor:
         segments = batch.target_segments[:, :, None]
-        mask = _attention_mask((segments == batch.target_segments[:, None]).tril())
-        memory_mask = _attention_mask(segments == batch.source_segments[:, None])
+        mask = self._attention_mask((segments == batch.target_segments[:, None]).tril())
+        memory_mask = self._attention_mask(segments == batch.source_segments[:, None])
         states = self._drop(self.embed(batch.decoder_input, batch.target_positions), dropout[-1])
         for number, layer in enumerate(self.decoder):
             states = layer(states, mask, memory, memory_mask, dropout[3 * number : 3 * number + 3])
@@ -152,12 +154,14 @@ class Transformer(TranslationModel):
             masks(batch.decoder_input, DecoderLayer.sublayers * len(self.decoder)),
         )
 
-
-def _attention_mask(visible: Tensor) -> Tensor:
-    """[rows, queries, keys] bool -> [rows, 1, queries, keys], to add to the scores"""
-    device = visible.device.type
-    dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
-    return torch.where(visible, 0.0, _HIDDEN).to(dtype).unsqueeze(1)
+    def _attention_mask(self, visible: Tensor) -> Mask:
+        """[rows, queries, keys] bool"""
+        if kernels_suit(self.embedding):
+            return Spans.of(visible)
+        device = visible.device.type
+        autocast = torch.is_autocast_enabled(device)
+        dtype = torch.get_autocast_dtype(device) if autocast else torch.float32
+        return torch.where(visible, 0.0, _HIDDEN).to(dtype).unsqueeze(1)
 
 
 def _sinusoids(length: int, width: int) -> Tensor:

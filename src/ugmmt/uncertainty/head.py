@@ -11,12 +11,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ugmmt.kernels.library import kernels_suit
+from ugmmt.kernels.logits import loss_in_place
 from ugmmt.uncertainty.equations import EPSILON, increase
 
 TERMS = ("cross_entropy", "error", "variance", "uncertainty", "increase", "consistency")
 
-# On a CPU a chunk should stay in the cache; on a GPU it should fill the chip.
-_LOGITS_IN_A_CHUNK = {"cpu": 1 << 20, "cuda": 1 << 29}
+# Enough tokens for efficient matrix products on a CPU, and to fill the chip on a GPU.
+_LOGITS_IN_A_CHUNK = {"cpu": 1 << 22, "cuda": 1 << 29}
 _FEWEST_TOKENS_IN_A_CHUNK = 96
 _LOG2_E = math.log2(math.e)
 
@@ -109,6 +111,8 @@ class _HeadFunction(torch.autograd.Function):
         ]
         states, weight = states.to(head.dtype), weight.to(head.dtype)
         of_chunk = _compiled(_chunk_loss) if head.compiled else _chunk_loss
+        if passes == 1 and kernels_suit(states):
+            of_chunk = _chunk_loss_by_kernel
         terms = torch.zeros_like(term_weights)
         for chunk in _chunks(tokens, passes * len(weight), states.device):
             inputs = states[:, chunk].flatten(0, 1)
@@ -168,6 +172,24 @@ def _logits(products: Tensor, bias: Tensor | None, shift: Tensor | None) -> Tens
 def _chunk_uncertainty(products: Tensor, bias: Tensor | None, shift: Tensor | None) -> Tensor:
     size = products.size(-1)
     return size / (size + _logits(products, bias, shift).relu_().sum(-1))
+
+
+def _chunk_loss_by_kernel(
+    products: Tensor,
+    bias: Tensor | None,
+    shift: Tensor | None,
+    targets: Tensor,
+    text_uncertainty: Tensor,
+    term_weights: Tensor,
+    smoothing: float,
+    evidential: bool,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """`_chunk_loss` for one pass."""
+    terms, to_all_logits = loss_in_place(
+        products[0], bias, shift, targets, text_uncertainty[0] + EPSILON, term_weights, smoothing
+    )
+    sums = terms.sum(0)[: None if evidential else 1]
+    return torch.nn.functional.pad(sums, (0, len(TERMS) - len(sums))), products, to_all_logits
 
 
 def _chunk_loss(

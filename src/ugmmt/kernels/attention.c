@@ -1,0 +1,89 @@
+/* Attention in which each query sees one span of the keys, and nothing else is computed.
+
+Queries, keys and values are [positions, heads, depth], with `*_step` floats between positions.
+`spans` is [queries, 2]: the first key and the count. With `order`, a span is a part of that list
+of keys. The weights of a query and head take `room` floats, a multiple of 16.
+*/
+
+#include "vectors.h"
+
+/* With a constant depth, a head's vectors stay in registers. */
+#define WITH_CONSTANT_DEPTH(call) (depth == 32 ? call(32) : depth == 64 ? call(64) : call(depth))
+
+INLINE float dot(const float *restrict one, const float *restrict other, int64_t depth) {
+    float sum = 0;
+    EACH(place, depth) sum += one[place] * other[place];
+    return sum;
+}
+
+INLINE void add_scaled(float *restrict sum, const float *restrict part, float scale, int64_t depth) {
+    EACH(place, depth) sum[place] += scale * part[place];
+}
+
+INLINE void attend_head(const float *restrict query, const float *restrict keys,
+                        const float *restrict values, int64_t step, const int64_t *order,
+                        int64_t first, int64_t count, float *restrict weights,
+                        float *restrict attended, int64_t depth) {
+#define PLACE(seen) ((order ? order[first + (seen)] : first + (seen)) * step)
+    float scale = 1 / sqrtf(depth), top = -INFINITY, partition = 0;
+    /* Short spans too fill whole vectors. */
+    int64_t padded = (count + 15) & -16;
+    if (count) EACH(lane, 16) weights[padded - 16 + lane] = -INFINITY;
+    EACH(seen, count) {
+        float score = weights[seen] = scale * dot(query, keys + PLACE(seen), depth);
+        top = score > top ? score : top;
+    }
+    EACH(seen, padded) partition += weights[seen] = exp_of_negative(weights[seen] - top);
+    float share = 1 / partition, sum[depth];
+    EACH(place, depth) sum[place] = 0;
+    EACH(seen, count) add_scaled(sum, values + PLACE(seen), weights[seen] *= share, depth);
+    EACH(place, depth) attended[place] = sum[place];
+}
+
+KERNEL void attend(const float *queries, int64_t query_step, const float *keys, const float *values,
+                   int64_t key_step, const int64_t *spans, const int64_t *order, int64_t count,
+                   int64_t heads, int64_t depth, float *weights, int64_t room, float *attended) {
+#define FORWARD(depth)                                                                           \
+    attend_head(queries + query * query_step + head * depth, keys + head * depth,                \
+                values + head * depth, key_step, order, spans[2 * query], spans[2 * query + 1], \
+                weights + (query * heads + head) * room,                                         \
+                attended + (query * heads + head) * depth, depth)
+    EACH(query, count) EACH(head, heads) WITH_CONSTANT_DEPTH(FORWARD);
+}
+
+INLINE void head_gradients(const float *restrict query, const float *restrict keys,
+                           const float *restrict values, int64_t step, int64_t count,
+                           const float *restrict weights, const float *restrict attended,
+                           const float *restrict to_attended, float *restrict to_query,
+                           float *restrict to_keys, float *restrict to_values, int64_t width,
+                           int64_t depth) {
+    float scale = 1 / sqrtf(depth), mean = dot(to_attended, attended, depth), sum[depth];
+    EACH(place, depth) sum[place] = 0;
+    EACH(seen, count) {
+        float to_weight = dot(to_attended, values + seen * step, depth);
+        float to_score = scale * weights[seen] * (to_weight - mean);
+        add_scaled(sum, keys + seen * step, to_score, depth);
+        add_scaled(to_keys + seen * width, query, to_score, depth);
+        add_scaled(to_values + seen * width, to_attended, weights[seen], depth);
+    }
+    EACH(place, depth) to_query[place] = sum[place];
+}
+
+/* The gradients are dense, and those of the keys and values are added to. */
+KERNEL void attend_backward(const float *queries, int64_t query_step, const float *keys,
+                            const float *values, int64_t key_step, const int64_t *spans,
+                            int64_t count, int64_t heads, int64_t depth, const float *weights,
+                            int64_t room, const float *attended, const float *to_attended,
+                            float *to_queries, float *to_keys, float *to_values) {
+#define BACKWARD(depth)                                                                         \
+    head_gradients(queries + query * query_step + head * depth, keys + key, values + key,       \
+                   key_step, spans[2 * query + 1], weights + (query * heads + head) * room,     \
+                   attended + own, to_attended + own, to_queries + own, to_keys + to_key,       \
+                   to_values + to_key, heads * depth, depth)
+    EACH(query, count) EACH(head, heads) {
+        int64_t own = (query * heads + head) * depth;
+        int64_t key = spans[2 * query] * key_step + head * depth;
+        int64_t to_key = (spans[2 * query] * heads + head) * depth;
+        WITH_CONSTANT_DEPTH(BACKWARD);
+    }
+}

@@ -1,0 +1,56 @@
+"""The kernels of `logits.c`. Logits are [rows, vocabulary]."""
+
+import torch
+from torch import Tensor
+
+from ugmmt.kernels.library import call, dense
+
+
+def loss_in_place(
+    products: Tensor,
+    bias: Tensor | None,
+    shift: Tensor | None,
+    targets: Tensor,
+    text_uncertainty: Tensor,
+    term_weights: Tensor,
+    smoothing: float,
+) -> tuple[Tensor, Tensor]:
+    """Turn `products` into their gradient. Return each row's terms and its shift's gradient."""
+    rows, size = products.shape
+    assert products.is_contiguous() and len(targets) == len(text_uncertainty) == rows
+    assert not rows or targets.max() < size
+    terms = products.new_zeros(rows, 5, dtype=torch.float32)
+    to_shift = terms.new_zeros(rows)
+    call(
+        "loss",
+        products,
+        int(products.dtype == torch.bfloat16),
+        rows,
+        size,
+        None if bias is None else dense(bias),
+        None if shift is None else dense(shift),
+        dense(targets, torch.long),
+        dense(text_uncertainty),
+        dense(term_weights),
+        float(smoothing),
+        terms.new_empty(2, size),
+        terms,
+        to_shift,
+    )
+    return terms, to_shift
+
+
+def summarise(logits: Tensor) -> Tensor:
+    logits = dense(logits)
+    figures = logits.new_empty(len(logits), 4)
+    call("summarise", logits, *logits.shape, figures)
+    return figures
+
+
+def top_tokens(logits: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    assert count > 0
+    logits = dense(logits)
+    best = logits.new_empty(len(logits), count)
+    tokens = torch.empty_like(best, dtype=torch.long)
+    call("top_tokens", logits, *logits.shape, count, best, tokens)
+    return best, tokens
