@@ -83,7 +83,9 @@ def write_report(path: Path, report: dict[str, Any]) -> None:
     for package in ("torch", "transformers", "ctranslate2"):
         with suppress(PackageNotFoundError):
             versions[package] = version(package)
-    report["machine"] = {"processor": _processor(), "cores": CORES, **versions}
+    from ugmmt.kernels.library import built
+
+    report["machine"] = {"processor": _processor(), "cores": CORES, "kernels": built(), **versions}
     text = json.dumps(report, indent=1)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text + "\n")

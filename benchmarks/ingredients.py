@@ -1,4 +1,4 @@
-"""Train the `best` preset briefly, once whole and once without each ingredient.
+"""Train the `best` preset briefly, once whole and once with each change.
 
 DATA is the output of hold_out.py, prepared with `--also fr` and SigLIP 2 features.
 """
@@ -25,11 +25,12 @@ CHANGES: dict[str, dict[str, Any]] = {
     "no uncertainty loss": dict.fromkeys(
         ("evidence_terms", "uncertainty_term", "increase_term"), False
     ),
-    "no R-Drop": {"consistency": 0.0},
-    "no other directions": {"other_directions": 0.0},
+    "with R-Drop": {"consistency": 1.5},
+    "with other directions": {"other_directions": 0.5},
     "no subword dropout": {"source_subword_dropout": 0.0},
     "Adam for Muon": {"optimiser": "adam", "learning_rate": 0.002},
     "no hidden words": {"mask_share": 0.0},
+    "no grounding": {"grounding": False},
     "no stand-in pictures": {"stand_ins": False},
     "late gate": {"fusion": "gated"},
 }
@@ -78,7 +79,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, required=True, help="a folder for the runs")
     parser.add_argument("--output", type=Path, required=True, help="a JSON line for each run")
-    parser.add_argument("--epochs", type=int, default=50)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
     parser.add_argument("--changes", type=Path, help="a JSON object to use in place of CHANGES")
     arguments = parser.parse_args()

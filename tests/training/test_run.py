@@ -14,6 +14,7 @@ from toy import TINY, prepare_toy
 from ugmmt import UgmmtError, train
 from ugmmt.storage import exclusive
 from ugmmt.training.checkpoint import FILE_NAME, Checkpoint
+from ugmmt.training.presets import FORMER_PRESETS, PRESETS
 from ugmmt.training.updater import Updater
 
 EVERYTHING_RANDOM = TINY | {
@@ -26,6 +27,7 @@ EVERYTHING_RANDOM = TINY | {
     "source_subword_dropout": 0.1,
     "copy_share": 0.2,
     "mask_share": 0.3,
+    "grounding": True,
     "stand_ins": True,
     "picture_noise": 0.5,
     "picture_dropout": 0.3,
@@ -94,6 +96,17 @@ def test_resumed_run_equals_unbroken_run(data, tmp_path, monkeypatch):
     resumed = train(data, tmp_path / "broken", settings=EVERYTHING_RANDOM, device="cpu")
     torch.testing.assert_close(weights_of(resumed), weights_of(unbroken), atol=0, rtol=0)
     assert log_of(resumed) == log_of(unbroken)
+
+
+def test_a_run_begun_under_a_presets_former_meaning_resumes_under_it(data, tmp_path, monkeypatch):
+    settings = TINY | {"epochs": 2, "checkpoint_seconds": 0}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setitem(PRESETS, "best", FORMER_PRESETS["best"][0])
+        before_update(patch, 3, interrupt)
+        train(data, tmp_path, preset="best", settings=settings, device="cpu")
+    train(data, tmp_path, preset="best", settings=settings, device="cpu")
+    stored = json.loads((tmp_path / "model/ugmmt.json").read_text())["training"]["settings"]
+    assert (stored["consistency"], stored["grounding"]) == (1.5, False)
 
 
 def test_two_processes_under_torchrun_make_the_same_updates_as_one(data, alone, tmp_path):

@@ -140,6 +140,10 @@ class Subwords:
             return list(zip(words, counts, strict=True))
         return self._irregular_words(tokens, counts)
 
+    def ids_in(self, other: "Subwords") -> list[int | None]:
+        """Return each token's id in another vocabulary, or None where that lacks it."""
+        return [other._ids.get(token) for token in self._tokens]
+
     def splits(self) -> np.ndarray:
         """Return [size, 2]: the two tokens that each token was merged from, or -1, -1."""
         splits = np.full((self.size, 2), -1, dtype=np.int64)

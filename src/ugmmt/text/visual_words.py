@@ -124,6 +124,24 @@ NOUNS = (
     Concept("wall", "walls?", r"\w*(?:wand|wänden?|mauern?)", "murs?|parois?"),
 )
 
+# Words for a woman in a role, as in "Spielerin" and "une joueuse". English has "player" for both.
+_WOMANS_ROLE = {
+    "de": re.compile(
+        r"\b(?:\w{3,}(?:er|ist|ent|ant|et|or|at)|\w*(?:köch|ärzt|kund|graf))in(?:nen)?\b",
+        re.IGNORECASE,
+    ),
+    # As the subject only: later in a caption, "une tondeuse" is a machine.
+    "fr": re.compile(
+        r"^(?:(?:une|la) (?:jeune )?(?!ancienne)\w{3,}(?:euse|trice|ienne|iste|ète)"
+        r"|(?:des|les|deux|trois) \w{3,}(?:euses|trices))\b",
+        re.IGNORECASE,
+    ),
+}
+
+
+def names_womans_role(text: str, language: str) -> bool:
+    return language in _WOMANS_ROLE and bool(_WOMANS_ROLE[language].search(text))
+
 
 def mentions(text: str, language: str, concepts: tuple[Concept, ...]) -> list[Mention]:
     """Return where the text names any of the concepts, from the left. None in other languages."""

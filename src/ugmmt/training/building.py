@@ -1,14 +1,19 @@
 """The untrained model that settings describe."""
 
 from dataclasses import fields
+from itertools import compress
 
 from ugmmt.data.prepared import PreparedData
+from ugmmt.models.fusion import GatedFusion
 from ugmmt.models.interface import ModelInfo, TranslationModel
 from ugmmt.models.layers import Architecture
 from ugmmt.models.pretrained.backbone import load_backbone
 from ugmmt.models.pretrained.model import PretrainedModel, Tuning
 from ugmmt.models.transformer import Transformer
 from ugmmt.text.subwords import Subwords
+from ugmmt.training.grounding import ground
+from ugmmt.training.inheriting import inherit
+from ugmmt.training.pictures import PictureTable
 from ugmmt.training.settings import Settings
 
 _ROWS_FOR_THE_OFFSET = 16
@@ -29,6 +34,20 @@ def build_model(data: PreparedData, settings: Settings) -> TranslationModel:
         return _on_backbone(data, settings, info)
     sizes = {size.name: getattr(settings, size.name) for size in fields(Architecture)}
     return Transformer(info, Architecture(**sizes), Subwords.load(data.folder))
+
+
+def give_first_weights(
+    model: TranslationModel, data: PreparedData, table: PictureTable, settings: Settings
+) -> None:
+    for module in model.modules():
+        if isinstance(module, GatedFusion):
+            module.adapt_to(table.photos())
+    if settings.start_from:
+        inherit(model, settings.start_from)
+    if settings.grounding:
+        train = data.split("train")
+        captions = list(compress(train.texts[data.source], train.picture_rows >= 0))
+        ground(model, captions, table.photos())
 
 
 def _on_backbone(data: PreparedData, settings: Settings, info: ModelInfo) -> PretrainedModel:

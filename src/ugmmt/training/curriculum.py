@@ -6,12 +6,13 @@ import numpy as np
 
 from ugmmt.data.batch import Examples
 from ugmmt.data.copying import with_placeholders
-from ugmmt.data.masking import hide_words
+from ugmmt.data.masking import hide_words, without_gender
 from ugmmt.data.prepared import PreparedData, Split
 from ugmmt.data.ragged import Ragged
 from ugmmt.errors import UgmmtError
 from ugmmt.models.interface import TranslationModel
 from ugmmt.text.subwords import Subwords
+from ugmmt.text.visual_words import names_womans_role
 from ugmmt.training.pictures import PictureTable
 from ugmmt.training.settings import Settings
 
@@ -75,6 +76,11 @@ class Curriculum:
         source_block[hidden] = self._first_hidden_block + rng.integers(
             max(self._hidden_versions, 1), size=hidden.sum()
         )
+        if settings.gender_share:
+            neutral = (rng.random(count) < settings.gender_share) & self._about_a_woman
+            neutral &= pictured & (source == 0) & (target == 1) & ~copying
+            source_block[neutral] = self._first_hidden_block + self._hidden_versions
+            hidden |= neutral
 
         swapped = np.flatnonzero(pictured & ~hidden & (rng.random(count) < settings.picture_swap))
         pictures[swapped] = pictures[rng.permutation(swapped)]
@@ -108,6 +114,10 @@ class Curriculum:
         columns = [variant[language] for variant in variants for language in self._languages]
         first = self._languages[0]
         hidden = [hide_words(texts[first], first, rng) for _ in range(self._hidden_versions)]
+        if settings.gender_share:
+            second = self._languages[1]
+            self._about_a_woman = np.array([names_womans_role(t, second) for t in texts[second]])
+            hidden.append(list(map(without_gender, texts[first])))
         unused = Ragged.of([[]] * self._row_count)
 
         def used(number: int, side: int) -> bool:

@@ -16,12 +16,11 @@ import torch
 from ugmmt.data.batching import Batcher, Update
 from ugmmt.data.prepared import PreparedData
 from ugmmt.errors import UgmmtError
-from ugmmt.models.fusion import GatedFusion
 from ugmmt.models.store import set_weights
 from ugmmt.progress import note, progress
 from ugmmt.storage import atomic_path
 from ugmmt.training import execution
-from ugmmt.training.building import build_model
+from ugmmt.training.building import build_model, give_first_weights
 from ugmmt.training.checkpoint import Checkpoint, Position, Weights
 from ugmmt.training.curriculum import Curriculum
 from ugmmt.training.objective import Objective
@@ -49,9 +48,7 @@ class Trainer:
         torch.manual_seed(settings.seed)
         self.model = build_model(data, settings).to(device)
         table = self._table = PictureTable(data, settings, device)
-        for module in self.model.modules():
-            if isinstance(module, GatedFusion):
-                module.adapt_to(table.photos())
+        give_first_weights(self.model, data, table, settings)
         self._curriculum = Curriculum(data, self.model, table, settings)
         self._batcher = Batcher(
             settings.update_tokens,

@@ -5,6 +5,7 @@ import torch
 
 from ugmmt.data.prepared import PreparedData, Split
 from ugmmt.data.stand_ins import predict_features
+from ugmmt.text.visual_words import names_womans_role
 from ugmmt.training.settings import Settings
 
 
@@ -33,9 +34,14 @@ class PictureTable:
         if settings.fusion == "rmmt" or not (settings.stand_ins or settings.picture_noise):
             return
         photos = self.photos()
-        self._predicted = predict_features(
-            train.texts[data.source], self._pictured.tolist(), photos
-        )
+        captions = train.texts[data.source]
+        if settings.gender_share:
+            # A stand-in must show what only the translation says, or it teaches not to look.
+            captions = [
+                f"{caption} she" if names_womans_role(translation, data.target) else caption
+                for caption, translation in zip(captions, train.texts[data.target], strict=True)
+            ]
+        self._predicted = predict_features(captions, self._pictured.tolist(), photos)
         self._residuals = photos - self._predicted[self._pictured]
         self._predicted[self._pictured] = photos
         self._noise = torch.ones(len(train), 1, device=device)

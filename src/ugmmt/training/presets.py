@@ -23,6 +23,23 @@ _CPU: dict[str, Any] = {
 
 _BEST: dict[str, Any] = _CPU | {
     "fusion": "early",
+    "feed_forward": 512,
+    "dropout": 0.25,
+    "epochs": 40,
+    "update_tokens": 4096,
+    "average_epochs": 3,
+    "source_subword_dropout": 0.05,
+    "mask_share": 0.25,
+    "gender_share": 0.6,
+    "grounding": True,
+    "stand_ins": True,
+    "picture_noise": 0.5,
+    "picture_dropout": 0.6,
+    "picture_swap": 0.1,
+}
+
+_LARGE: dict[str, Any] = _CPU | {
+    "fusion": "early",
     "width": 256,
     "feed_forward": 1024,
     "encoder_layers": 6,
@@ -66,3 +83,5 @@ BACKBONE: dict[str, Any] = {
 FULL_FINE_TUNING: dict[str, Any] = BACKBONE | {"learning_rate": 0.0001, "dropout": 0.1}
 
 PRESETS: dict[str, dict[str, Any]] = {"cpu": _CPU, "paper": {}, "best": _BEST}
+# What a name meant in earlier releases. A run that was begun under it resumes under it.
+FORMER_PRESETS: dict[str, list[dict[str, Any]]] = {"best": [_LARGE]}

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,13 @@ from ugmmt.errors import UgmmtError
 from ugmmt.models.store import find_model
 from ugmmt.progress import note
 from ugmmt.storage import LOCK_NAME, exclusive, read_versioned, write_versioned
+from ugmmt.text.visual_words import LANGUAGES
 from ugmmt.training import checkpoint
 from ugmmt.training.execution import local_workers
+from ugmmt.training.inheriting import with_parent_shape
 from ugmmt.training.loop import MODEL, Trainer
-from ugmmt.training.settings import Settings, resolve_settings
+from ugmmt.training.presets import FORMER_PRESETS
+from ugmmt.training.settings import Settings, lay_over, resolve_settings
 from ugmmt.training.workers import Team, local_team, torchrun_team, under_torchrun
 
 MANIFEST = "run.json"
@@ -40,7 +43,7 @@ def train(
     resumes an interrupted run, and returns at once for a finished one.
     """
     out, prepared = Path(out), PreparedData.open(data)
-    chosen = _fitted(resolve_settings(preset, config, settings), prepared)
+    chosen = _as_begun(out, prepared, preset, config, settings)
     where = choose_device(device)
     if where.type == "cuda":
         index = int(os.environ["LOCAL_RANK"]) if under_torchrun() else where.index
@@ -66,7 +69,27 @@ def train(
     return out
 
 
+def _as_begun(
+    out: Path,
+    data: PreparedData,
+    preset: str,
+    config: str | Path | None,
+    overrides: Mapping[str, Any] | None,
+) -> Settings:
+    """Resolve the settings, by the preset's former meaning if `out` was begun under that."""
+    if preset in FORMER_PRESETS and (out / MANIFEST).is_file():
+        begun = read_versioned(out / MANIFEST, "run", _VERSION)
+        for recipe in FORMER_PRESETS[preset]:
+            with suppress(UgmmtError):
+                former = _fitted(lay_over(recipe, config, overrides), data)
+                _require_same(begun, data, former.of_the_result(), out)
+                return former
+    return _fitted(resolve_settings(preset, config, overrides), data)
+
+
 def _fitted(settings: Settings, data: PreparedData) -> Settings:
+    if settings.start_from:
+        settings = with_parent_shape(settings, data)
     if settings.fusion == "rmmt" and data.retriever is None:
         raise UgmmtError(
             f"fusion=rmmt needs retrieved pictures, and {data.folder} has none. "
@@ -74,7 +97,9 @@ def _fitted(settings: Settings, data: PreparedData) -> Settings:
         )
     if settings.fusion != "none" and not (data.split("train").picture_rows >= 0).any():
         note(f"No training row of {data.folder} has a picture, so the model is text-only.")
-        return replace(settings, fusion="none")
+        settings = replace(settings, fusion="none")
+    if settings.fusion != "early" or settings.backbone or data.source not in LANGUAGES:
+        settings = replace(settings, grounding=False)
     return settings
 
 

@@ -43,6 +43,7 @@ class Settings:
     dropout: float = _setting(0.3, "Dropout on embeddings and sublayer outputs.", (0, 0.95))
     length_penalty: float = _setting(1.0, "Beam search divides by length to this power.", (0, 4))
 
+    start_from: str = _setting("", "A ugmmt model or run to train further; it sets the sizes.")
     backbone: str = _setting("", "A Hugging Face id or folder to fine-tune; it sets the sizes.")
     backbone_revision: str = _setting("", "The backbone's branch, tag or commit.")
     lora_rank: int = _setting(16, "Rank of the backbone's LoRA adapters; 0 for none.", (0, 1024))
@@ -97,6 +98,12 @@ class Settings:
     target_subword_dropout: float = _setting(0.0, "Share of target subwords split.", _SHARE)
     copy_share: float = _setting(0.0, "Share of rows that practise copying placeholders.", _SHARE)
     mask_share: float = _setting(0.0, "Share of pictured rows with source words hidden.", _SHARE)
+    gender_share: float = _setting(
+        0.0, "Share of rows about a woman's role that take her gender from the picture.", _SHARE
+    )
+    grounding: bool = _setting(
+        False, "Start early fusion from the words that pictures show (source en, de or fr)."
+    )
     stand_ins: bool = _setting(False, "Make up features for rows with no picture, from their text.")
     picture_noise: float = _setting(0.0, "How much of another picture is mixed into each.")
     picture_dropout: float = _setting(0.0, "Share of whole captions shown no picture.", _SHARE)
@@ -134,6 +141,12 @@ def resolve_settings(
     """Lay a TOML file over a preset, and overrides over both. Overrides may be text, as typed."""
     if preset not in PRESETS:
         raise UgmmtError(f"There is no preset {preset!r}. Use one of: {', '.join(PRESETS)}.")
+    return lay_over(PRESETS[preset], config, overrides)
+
+
+def lay_over(
+    recipe: Mapping[str, Any], config: str | Path | None, overrides: Mapping[str, Any] | None
+) -> Settings:
     values: dict[str, Any] = {}
     for name, value in _read_config(config).items():
         values[name] = _checked(name, value, f"{config}: ")
@@ -141,11 +154,13 @@ def resolve_settings(
         values[name] = _checked(name, value, "")
     if values.get("backbone"):
         values = (FULL_FINE_TUNING if values.get("full_fine_tuning") else BACKBONE) | values
-    settings = Settings(**PRESETS[preset] | values)
+    settings = Settings(**{**recipe, **values})
     if settings.width % settings.heads or settings.width % 2:
         raise UgmmtError(
             f"width ({settings.width}) must be even, and a multiple of heads ({settings.heads})."
         )
+    if settings.start_from and settings.backbone:
+        raise UgmmtError("Set start_from or backbone, not both.")
     if settings.consistency and (settings.expected == "softmax" or settings.text_only_gradient):
         raise UgmmtError(
             "expected=softmax and text_only_gradient do not work with R-Drop. Set consistency=0."
