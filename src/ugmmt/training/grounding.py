@@ -30,7 +30,7 @@ def ground(model: TranslationModel, captions: list[str], photos: Tensor) -> None
     features, shown = (photos - fusion.centre) / fusion.spread, _shown(model, captions)
     gram = features.T @ features + _RIDGE * torch.eye(photos.size(1), device=photos.device)
     weight = torch.linalg.solve(gram, features.T @ (shown - shown.mean(0)))
-    fusion.spread *= _SHRINKING
+    fusion.spread.mul_(_SHRINKING)
     fusion.project.weight.copy_(weight.T * _SHRINKING)
     fusion.project.bias.zero_()
     _open_gate_for_masks(model, fusion)

@@ -22,7 +22,7 @@ def with_parent_shape(settings: Settings, data: PreparedData) -> Settings:
             f"{settings.start_from} was trained {'with' if parent.info.paper else 'without'} "
             f"--paper. Prepare {data.folder} the same way, or leave start_from out."
         )
-    shape = asdict(parent.architecture) | {"dropout": settings.dropout}
+    shape = asdict(replace(parent.architecture, dropout=settings.dropout))
     if not {settings.fusion, parent.architecture.fusion} <= {"gated", "early"}:
         shape["fusion"] = settings.fusion
     return replace(settings, **shape)
