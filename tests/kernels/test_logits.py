@@ -28,6 +28,6 @@ def test_summary_equals_double_precision(size, spread, shift):
 def test_a_logit_that_is_not_finite_shows_in_the_loss(fault, smoothing):
     logits = torch.zeros(2, 200)
     logits[1, 77] = fault
-    given = (torch.tensor([3, 3]), torch.ones(2), torch.ones(5), smoothing)
-    terms, _ = loss_in_place(logits, None, None, *given)
-    assert terms[:, 0].isfinite().tolist() == [True, False]
+    given = (torch.tensor([3, 3]), torch.ones(1, 2), torch.ones(6), smoothing)
+    terms, _ = loss_in_place(logits[None], None, None, *given)
+    assert terms[0, :, 0].isfinite().tolist() == [True, False]

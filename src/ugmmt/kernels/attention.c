@@ -2,7 +2,7 @@
 
 Queries, keys and values are [positions, heads, depth], with `*_step` floats between positions.
 `spans` is [queries, 2]: the first key and the count. With `order`, a span is a part of that list
-of keys. The weights of a query and head take `room` floats, a multiple of 16.
+of keys. The weights of a query and head are padded to a multiple of 16 floats.
 */
 
 #include "vectors.h"
@@ -20,35 +20,49 @@ INLINE void add_scaled(float *restrict sum, const float *restrict part, float sc
     EACH(place, depth) sum[place] += scale * part[place];
 }
 
-INLINE void attend_head(const float *restrict query, const float *restrict keys,
-                        const float *restrict values, int64_t step, const int64_t *order,
-                        int64_t first, int64_t count, float *restrict weights,
-                        float *restrict attended, int64_t depth) {
-#define PLACE(seen) ((order ? order[first + (seen)] : first + (seen)) * step)
-    float scale = 1 / sqrtf(depth), top = -INFINITY, partition = 0;
-    /* Short spans too fill whole vectors. */
-    int64_t padded = (count + 15) & -16;
-    if (count) EACH(lane, 16) weights[padded - 16 + lane] = -INFINITY;
-    EACH(seen, count) {
-        float score = weights[seen] = scale * dot(query, keys + PLACE(seen), depth);
-        top = score > top ? score : top;
+/* Short spans too fill whole vectors. */
+INLINE int64_t padded(int64_t count) { return (count + 15) & -16; }
+
+/* Each stage takes all heads, so that no vector is read just after it was written piecemeal. */
+INLINE void attend_query(const float *restrict query, const float *restrict keys,
+                         const float *restrict values, int64_t step, const int64_t *order,
+                         int64_t first, int64_t count, float *restrict weights,
+                         float *restrict attended, int64_t heads, int64_t depth) {
+#define PLACE(seen) ((order ? order[first + (seen)] : first + (seen)) * step + head * depth)
+    int64_t room = padded(count);
+    float scale = 1 / sqrtf(depth), tops[heads], shares[heads], sum[depth];
+    EACH(head, heads) {
+        float *scores = weights + head * room, top = -INFINITY;
+        if (count) EACH(lane, 16) scores[room - 16 + lane] = -INFINITY;
+        EACH(seen, count) {
+            float score = scale * dot(query + head * depth, keys + PLACE(seen), depth);
+            scores[seen] = score, top = score > top ? score : top;
+        }
+        tops[head] = top;
     }
-    EACH(seen, padded) partition += weights[seen] = exp_of_negative(weights[seen] - top);
-    float share = 1 / partition, sum[depth];
-    EACH(place, depth) sum[place] = 0;
-    EACH(seen, count) add_scaled(sum, values + PLACE(seen), weights[seen] *= share, depth);
-    EACH(place, depth) attended[place] = sum[place];
+    EACH(head, heads) {
+        float *scores = weights + head * room, partition = 0;
+        EACH(seen, room) partition += scores[seen] = exp_of_negative(scores[seen] - tops[head]);
+        shares[head] = 1 / partition;
+    }
+    EACH(head, heads) {
+        float *scores = weights + head * room, share = shares[head];
+        EACH(place, depth) sum[place] = 0;
+        EACH(seen, count) add_scaled(sum, values + PLACE(seen), scores[seen] *= share, depth);
+        EACH(place, depth) attended[head * depth + place] = sum[place];
+    }
 }
 
 KERNEL void attend(const float *queries, int64_t query_step, const float *keys, const float *values,
                    int64_t key_step, const int64_t *spans, const int64_t *order, int64_t count,
-                   int64_t heads, int64_t depth, float *weights, int64_t room, float *attended) {
-#define FORWARD(depth)                                                                           \
-    attend_head(queries + query * query_step + head * depth, keys + head * depth,                \
-                values + head * depth, key_step, order, spans[2 * query], spans[2 * query + 1], \
-                weights + (query * heads + head) * room,                                         \
-                attended + (query * heads + head) * depth, depth)
-    EACH(query, count) EACH(head, heads) WITH_CONSTANT_DEPTH(FORWARD);
+                   int64_t heads, int64_t depth, float *weights, float *attended) {
+#define FORWARD(depth)                                                                          \
+    attend_query(queries + query * query_step, keys, values, key_step, order, spans[2 * query], \
+                 spans[2 * query + 1], weights, attended + query * heads * depth, heads, depth)
+    EACH(query, count) {
+        WITH_CONSTANT_DEPTH(FORWARD);
+        weights += heads * padded(spans[2 * query + 1]);
+    }
 }
 
 INLINE void head_gradients(const float *restrict query, const float *restrict keys,
@@ -73,17 +87,17 @@ INLINE void head_gradients(const float *restrict query, const float *restrict ke
 KERNEL void attend_backward(const float *queries, int64_t query_step, const float *keys,
                             const float *values, int64_t key_step, const int64_t *spans,
                             int64_t count, int64_t heads, int64_t depth, const float *weights,
-                            int64_t room, const float *attended, const float *to_attended,
-                            float *to_queries, float *to_keys, float *to_values) {
-#define BACKWARD(depth)                                                                         \
-    head_gradients(queries + query * query_step + head * depth, keys + key, values + key,       \
-                   key_step, spans[2 * query + 1], weights + (query * heads + head) * room,     \
-                   attended + own, to_attended + own, to_queries + own, to_keys + to_key,       \
-                   to_values + to_key, heads * depth, depth)
+                            const float *attended, const float *to_attended, float *to_queries,
+                            float *to_keys, float *to_values) {
+#define BACKWARD(depth)                                                                        \
+    head_gradients(queries + query * query_step + head * depth, keys + key, values + key,      \
+                   key_step, spans[2 * query + 1], weights, attended + own, to_attended + own, \
+                   to_queries + own, to_keys + to_key, to_values + to_key, heads * depth, depth)
     EACH(query, count) EACH(head, heads) {
         int64_t own = (query * heads + head) * depth;
         int64_t key = spans[2 * query] * key_step + head * depth;
         int64_t to_key = (spans[2 * query] * heads + head) * depth;
         WITH_CONSTANT_DEPTH(BACKWARD);
+        weights += padded(spans[2 * query + 1]);
     }
 }

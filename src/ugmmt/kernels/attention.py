@@ -28,7 +28,8 @@ class Spans:
 
     @cached_property
     def room(self) -> int:
-        return -(-int(self.bounds[:, 1].max()) // 16) * 16
+        """The floats that one head's weights take."""
+        return int(((self.bounds[:, 1] + 15) & -16).sum())
 
     @cached_property
     def keys_needed(self) -> int:
@@ -49,10 +50,10 @@ class _Attention(torch.autograd.Function):
         assert key.stride(0) == value.stride(0) and key.shape[1:] == (heads, depth)
         assert len(spans.bounds) == count and spans.keys_needed <= len(key) == len(value)
         bounds = dense(spans.bounds, torch.long)
-        weights, attended = query.new_empty(count, heads, spans.room), query.new_empty(query.shape)
+        weights, attended = query.new_empty(heads * spans.room), query.new_empty(query.shape)
         order = None if spans.order is None else dense(spans.order, torch.long)
         inputs = (query, query.stride(0), key, value, key.stride(0), bounds)
-        call("attend", *inputs, order, *query.shape, weights, spans.room, attended)
+        call("attend", *inputs, order, *query.shape, weights, attended)
         ctx.save_for_backward(query, key, value, bounds, weights, attended)
         ctx.ordered = order is not None
         return attended
@@ -63,6 +64,6 @@ class _Attention(torch.autograd.Function):
         query, key, value, bounds, weights, attended = ctx.saved_tensors
         inputs = (query, query.stride(0), key, value, key.stride(0), bounds)
         gradients = (query.new_empty(query.shape), *key.new_zeros(2, *key.shape))
-        saved = (weights, weights.size(2), attended)
+        saved = (weights, attended)
         call("attend_backward", *inputs, *query.shape, *saved, dense(to_attended), *gradients)
         return *gradients, None

@@ -2,12 +2,7 @@
 
 #include "vectors.h"
 
-enum { CROSS_ENTROPY, ERROR, VARIANCE, UNCERTAINTY, INCREASE, TERM_COUNT };
-
-INLINE uint16_t to_bfloat16(float value) {
-    uint32_t bits = bits_of(value);
-    return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
-}
+enum { CROSS_ENTROPY, ERROR, VARIANCE, UNCERTAINTY, INCREASE, CONSISTENCY, TERM_COUNT };
 
 /* Overwrite `logits` with the gradient of the loss, and return that for a shift of them all. */
 INLINE float row_loss(float *restrict logits, float *restrict exponentials, int64_t size,
@@ -54,24 +49,71 @@ INLINE float row_loss(float *restrict logits, float *restrict exponentials, int6
     return slope * excess_sum + step * positives + to_target_alpha;
 }
 
-KERNEL void loss(void *products, int64_t in_bfloat16, int64_t rows, int64_t size, const float *bias,
-                 const float *shifts, const int64_t *targets, const float *text_only,
-                 const float *weights, double smoothing, float *scratch, float *terms,
-                 float *to_shifts) {
+INLINE void softmax(const float *restrict logits, float *restrict probabilities, int64_t size) {
+    float top = maximum(logits, size), partition = 0;
+    EACH(token, size) partition += probabilities[token] = exp_of_negative(logits[token] - top);
+    float share = 1 / partition;
+    EACH(token, size) probabilities[token] *= share;
+}
+
+/* Return the mean of the two KL divergences between two passes, and write each pass's gradient. */
+INLINE float disagreement(const float *restrict one, const float *restrict other, int64_t size,
+                          float weight, float *restrict to_one, float *restrict to_other) {
+    softmax(one, to_one, size), softmax(other, to_other, size);
+    float lead = 0, lag = 0;
+    EACH(token, size) {
+        float gap = one[token] - other[token];
+        lead += to_one[token] * gap, lag += to_other[token] * gap;
+    }
+    EACH(token, size) {
+        float gap = one[token] - other[token], first = to_one[token], second = to_other[token];
+        to_one[token] = weight * (first * (1 + gap - lead) - second);
+        to_other[token] = weight * (second * (1 - gap + lag) - first);
+    }
+    return (lead - lag) / 2;
+}
+
+/* `products` is [passes, rows, size], with one pass or two. `scratch` is [5, size]. */
+KERNEL void loss(void *products, int64_t in_bfloat16, int64_t passes, int64_t rows, int64_t size,
+                 const float *bias, const float *shifts, const int64_t *targets,
+                 const float *text_only, const float *weights, double smoothing, float *scratch,
+                 float *terms, float *to_shifts) {
+    float *pulls = scratch + 2 * size, *exponentials = scratch + 4 * size, consistency = 0;
     EACH(row, rows) {
-        uint16_t *halves = (uint16_t *)products + row * size;
-        float *logits = in_bfloat16 ? scratch + size : (float *)products + row * size;
-        if (targets[row] < 0) {
-            memset(logits, 0, size * sizeof *logits);
-        } else {
-            float shift = shifts ? shifts[row] : 0;
-            if (in_bfloat16) EACH(token, size) logits[token] = from_bits((uint32_t)halves[token] << 16);
+        EACH(pass, passes) {
+            int64_t line = pass * rows + row;
+            float *logits = scratch + pass * size, shift = shifts ? shifts[line] : 0;
+            read_row(logits, products, line * size, size, in_bfloat16);
             if (shifts) EACH(token, size) logits[token] += shift;
             if (bias) EACH(token, size) logits[token] += bias[token];
-            to_shifts[row] = row_loss(logits, scratch, size, targets[row], weights, smoothing,
-                                      text_only[row], terms + row * TERM_COUNT);
         }
-        if (in_bfloat16) EACH(token, size) halves[token] = to_bfloat16(logits[token]);
+        if (passes == 2)
+            consistency = disagreement(scratch, scratch + size, size, weights[CONSISTENCY], pulls,
+                                       pulls + size);
+        EACH(pass, passes) {
+            int64_t line = pass * rows + row;
+            float *logits = scratch + pass * size;
+            if (targets[row] < 0) {
+                memset(logits, 0, size * sizeof *logits);
+            } else {
+                to_shifts[line] = row_loss(logits, exponentials, size, targets[row], weights,
+                                           smoothing, text_only[line], terms + line * TERM_COUNT);
+                terms[line * TERM_COUNT + CONSISTENCY] = consistency;
+                if (passes == 2) EACH(token, size) logits[token] += pulls[pass * size + token];
+            }
+            write_row(logits, products, line * size, size, in_bfloat16);
+        }
+    }
+}
+
+KERNEL void uncertainty(const void *products, int64_t in_bfloat16, int64_t rows, int64_t size,
+                        const float *bias, const float *shifts, float *logits, float *found) {
+    EACH(row, rows) {
+        float shift = shifts ? shifts[row] : 0, excess_sum = 0;
+        read_row(logits, products, row * size, size, in_bfloat16);
+        if (bias) EACH(token, size) logits[token] += bias[token];
+        EACH(token, size) excess_sum += logits[token] + shift > 0 ? logits[token] + shift : 0;
+        found[row] = size / (size + excess_sum);
     }
 }
 

@@ -29,6 +29,25 @@ INLINE uint32_t bits_of(float value) {
     return bits;
 }
 
+INLINE uint16_t to_bfloat16(float value) {
+    uint32_t bits = bits_of(value);
+    return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+}
+
+/* Copy between a row of floats and a tensor that is in float32 or in bfloat16. */
+INLINE void read_row(float *restrict row, const void *restrict tensor, int64_t start,
+                     int64_t count, int64_t in_bfloat16) {
+    const uint16_t *halves = tensor;
+    if (in_bfloat16) EACH(place, count) row[place] = from_bits((uint32_t)halves[start + place] << 16);
+    else EACH(place, count) row[place] = ((const float *)tensor)[start + place];
+}
+
+INLINE void write_row(const float *restrict row, void *restrict tensor, int64_t start,
+                      int64_t count, int64_t in_bfloat16) {
+    if (in_bfloat16) EACH(place, count) ((uint16_t *)tensor)[start + place] = to_bfloat16(row[place]);
+    else EACH(place, count) ((float *)tensor)[start + place] = row[place];
+}
+
 /* exp(x) for x <= 0, to about 2e-7 of its value. It stops at 2^-64, as denormals are slow. */
 INLINE float exp_of_negative(float x) {
     /* Compared as floats, this would become a branch, and no loop around it a vector. */

@@ -2,17 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ugmmt.kernels.attention import Spans, attend_in_spans
+from ugmmt.kernels.residual import add_and_norm
 from ugmmt.models.linear import Linear
 
 DropoutMasks = Sequence[Tensor | None]
 Mask = Tensor | Spans
 """What each query sees: as a tensor to add to the scores, or as spans for the CPU's kernel."""
+Sublayer = tuple[Callable[[Tensor], Tensor], nn.LayerNorm]
+
+
+class Context(NamedTuple):
+    """What a layer attends to. Only a decoder has a memory."""
+
+    mask: Mask
+    memory: Tensor | None = None
+    memory_mask: Mask | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,7 @@ class EncoderLayer(nn.Module):
         return states if self.pre_norm else norm(states)
 
     def attend_to_self(self, states: Tensor, mask: Mask) -> Tensor:
-        query, key, value = split_heads(self.self_in(states), self.heads, parts=3)
+        query, key, value = split_heads(_for(mask, self.self_in(states)), self.heads, parts=3)
         return self.self_out(attend(query, key, value, mask))
 
     def feed(self, states: Tensor) -> Tensor:
@@ -97,11 +108,16 @@ class EncoderLayer(nn.Module):
         hidden = self.feed_in(states.flatten(0, -2)).relu_()
         return self.feed_out(hidden).view(states.shape)
 
-    def forward(self, states: Tensor, mask: Mask, dropout: DropoutMasks) -> Tensor:
-        states = self.residual(
-            states, lambda x: self.attend_to_self(x, mask), self.self_norm, dropout[0]
-        )
-        return self.residual(states, self.feed, self.feed_norm, dropout[1])
+    def parts(self, context: Context) -> list[Sublayer]:
+        return [
+            (lambda states: self.attend_to_self(states, context.mask), self.self_norm),
+            (self.feed, self.feed_norm),
+        ]
+
+    def forward(self, states: Tensor, context: Context, dropout: DropoutMasks) -> Tensor:
+        for (sublayer, norm), mask in zip(self.parts(context), dropout, strict=True):
+            states = self.residual(states, sublayer, norm, mask)
+        return states
 
 
 class DecoderLayer(EncoderLayer):
@@ -115,26 +131,42 @@ class DecoderLayer(EncoderLayer):
         self.cross_out = _linear(width, width)
         self.cross_norm = nn.LayerNorm(width)
 
-    def attend_to_memory(self, states: Tensor, memory: Tensor, mask: Mask) -> Tensor:
-        (query,) = split_heads(self.cross_query(states), self.heads)
-        key, value = split_heads(self.cross_memory(memory), self.heads, parts=2)
+    def attend_to_memory(self, states: Tensor, context: Context) -> Tensor:
+        mask = context.memory_mask
+        (query,) = split_heads(_for(mask, self.cross_query(states)), self.heads)
+        key, value = split_heads(_for(mask, self.cross_memory(context.memory)), self.heads, parts=2)
         return self.cross_out(attend(query, key, value, mask))
 
-    def forward(  # type: ignore[override]
-        self,
-        states: Tensor,
-        mask: Mask,
-        memory: Tensor,
-        memory_mask: Mask,
-        dropout: DropoutMasks,
-    ) -> Tensor:
-        states = self.residual(
-            states, lambda x: self.attend_to_self(x, mask), self.self_norm, dropout[0]
-        )
-        states = self.residual(
-            states,
-            lambda x: self.attend_to_memory(x, memory, memory_mask),
-            self.cross_norm,
-            dropout[1],
-        )
-        return self.residual(states, self.feed, self.feed_norm, dropout[2])
+    def parts(self, context: Context) -> list[Sublayer]:
+        attention, feed = super().parts(context)
+        cross = (lambda states: self.attend_to_memory(states, context), self.cross_norm)
+        return [attention, cross, feed]
+
+
+def run_layers(
+    stack: nn.ModuleList, last: nn.Module, states: Tensor, context: Context, dropout: DropoutMasks
+) -> Tensor:
+    """`last` is the normalisation that ends a pre-norm stack."""
+    layers = cast(Sequence[EncoderLayer], stack)
+    if not isinstance(context.mask, Spans):
+        for number, layer in enumerate(layers):
+            first = number * layer.sublayers
+            states = layer(states, context, dropout[first : first + layer.sublayers])
+        return last(states)
+
+    sublayers, norms = zip(
+        *(part for layer in layers for part in layer.parts(context)), strict=True
+    )
+    pre_norm, scale, inputs = layers[0].pre_norm, 1 / layers[0].kept, states
+    if pre_norm:
+        # The kernel normalises after each sum, so it does that for the sublayer to come.
+        inputs, norms = norms[0](states), (*norms[1:], last)
+    for sublayer, norm, mask in zip(sublayers, norms, dropout, strict=False):
+        keep_sum = pre_norm and norm is not last
+        states, inputs = add_and_norm(states, sublayer(inputs), mask, scale, norm, keep_sum)
+    return states
+
+
+def _for(mask: Mask | None, projections: Tensor) -> Tensor:
+    """The kernel reads float32, and projections are converted faster together than apart."""
+    return projections.float() if isinstance(mask, Spans) else projections

@@ -20,7 +20,15 @@ from ugmmt.models.interface import (
     TextOnlyPass,
     TranslationModel,
 )
-from ugmmt.models.layers import Architecture, DecoderLayer, DropoutMasks, EncoderLayer, Mask
+from ugmmt.models.layers import (
+    Architecture,
+    Context,
+    DecoderLayer,
+    DropoutMasks,
+    EncoderLayer,
+    Mask,
+    run_layers,
+)
 from ugmmt.models.stepper import KernelStepper, TensorStepper
 from ugmmt.text.subwords import Subwords
 
@@ -122,9 +130,7 @@ class Transformer(TranslationModel):
         if fusion is not None and fusion.before_encoder:
             states, fusion = fusion(states, batch), None
         states = self._drop(states, dropout[-1])
-        for number, layer in enumerate(self.encoder):
-            states = layer(states, mask, dropout[2 * number : 2 * number + 2])
-        states = self.encoder_norm(states)
+        states = run_layers(self.encoder, self.encoder_norm, states, Context(mask), dropout)
         return (states if fusion is None else fusion(states, batch)), states
 
     def _decode(self, batch: Batch, memory: Tensor, dropout: DropoutMasks) -> Tensor:
@@ -132,9 +138,8 @@ class Transformer(TranslationModel):
         mask = self._attention_mask((segments == batch.target_segments[:, None]).tril())
         memory_mask = self._attention_mask(segments == batch.source_segments[:, None])
         states = self._drop(self.embed(batch.decoder_input, batch.target_positions), dropout[-1])
-        for number, layer in enumerate(self.decoder):
-            states = layer(states, mask, memory, memory_mask, dropout[3 * number : 3 * number + 3])
-        return self.decoder_norm(states)
+        context = Context(mask, memory, memory_mask)
+        return run_layers(self.decoder, self.decoder_norm, states, context, dropout)
 
     def _drop(self, states: Tensor, mask: Tensor | None) -> Tensor:
         return states if mask is None else states * mask / (1 - self.architecture.dropout)

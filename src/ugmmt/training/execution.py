@@ -9,7 +9,7 @@ from ugmmt.data.prepared import PreparedData
 from ugmmt.devices import has_fast_bfloat16
 from ugmmt.training.settings import Settings
 
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+_BATCH_TOKENS = {"cpu": 2048, "cuda": 16384}
 # On a smaller corpus, starting a process takes longer than it saves.
 _FEWEST_ROWS_FOR_WORKERS = 5000
 

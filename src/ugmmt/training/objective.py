@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from ugmmt.data.batch import IGNORED, Batch
 from ugmmt.models.interface import States, TextOnlyPass, TranslationModel
 from ugmmt.training.settings import Settings
-from ugmmt.uncertainty.head import TERMS, Head
+from ugmmt.uncertainty.head import TERMS, TOKEN_STEP, Head
 from ugmmt.uncertainty.loss import UncertaintyGuidedLoss
 
 
@@ -76,7 +76,7 @@ class Objective(nn.Module):
         text_uncertainty = by_pass(text_uncertainty)
         if not targets.is_cuda:
             # On a GPU, picking out the real tokens would make the host wait.
-            real = (targets >= 0).nonzero().squeeze(1)
+            real = _places_rounded_up(targets >= 0)
             hidden, targets = hidden.index_select(1, real), targets[real]
             text_uncertainty = text_uncertainty[:, real]
         weight, bias = self.model.output_layer()
@@ -108,8 +108,12 @@ class Objective(nn.Module):
         if states.is_cuda:
             uncertainty = self._head.uncertainty(states.flatten(0, 1), weight, bias)
             return uncertainty.view(counted.shape).where(counted, torch.inf)
-        uncertainty = self._head.uncertainty(states.detach()[counted], weight, bias)
-        return torch.full(counted.shape, torch.inf).masked_scatter_(counted, uncertainty)
+        places = _places_rounded_up(counted.flatten())
+        uncertainty = torch.empty(counted.numel())
+        uncertainty[places] = self._head.uncertainty(
+            states.detach().flatten(0, 1).index_select(0, places), weight, bias
+        )
+        return uncertainty.view(counted.shape).where(counted, torch.inf)
 
     def _plain(self, batch: Batch, states: States) -> tuple[Tensor, Tensor]:
         weight, bias = self.model.output_layer()
@@ -127,6 +131,12 @@ class Objective(nn.Module):
         loss = self._loss(logits, text_logits, batch.targets, self._beta)
         tokens = (batch.targets >= 0).sum()
         return loss.total * tokens, F.pad(torch.stack(loss[1:]).detach(), (0, 1)) * tokens
+
+
+def _places_rounded_up(wanted: Tensor) -> Tensor:
+    """Return the places that are wanted, and enough others to make a multiple of `TOKEN_STEP`."""
+    count = -(-int(wanted.sum()) // TOKEN_STEP) * TOKEN_STEP
+    return wanted.argsort(descending=True, stable=True)[:count]
 
 
 def _each_row_twice(tensor: Tensor) -> Tensor:

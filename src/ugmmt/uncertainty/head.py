@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from ugmmt.kernels.library import kernels_suit
-from ugmmt.kernels.logits import loss_in_place
+from ugmmt.kernels.logits import loss_in_place, uncertainty_of
 from ugmmt.uncertainty.equations import EPSILON, increase
 
 TERMS = ("cross_entropy", "error", "variance", "uncertainty", "increase", "consistency")
@@ -20,6 +20,8 @@ TERMS = ("cross_entropy", "error", "variance", "uncertainty", "increase", "consi
 # Enough tokens for efficient matrix products on a CPU, and to fill the chip on a GPU.
 _LOGITS_IN_A_CHUNK = {"cpu": 1 << 22, "cuda": 1 << 29}
 _FEWEST_TOKENS_IN_A_CHUNK = 96
+# oneDNN generates code for each new shape, so a caller does well to bring a multiple of this.
+TOKEN_STEP = 16
 _LOG2_E = math.log2(math.e)
 
 
@@ -68,6 +70,8 @@ class Head:
         weight, shift = self._centre(states, weight)
         states, weight = states.to(self.dtype), weight.to(self.dtype)
         of_chunk = _compiled(_chunk_uncertainty) if self.compiled else _chunk_uncertainty
+        if kernels_suit(states):
+            of_chunk = uncertainty_of
         return torch.cat(
             [
                 of_chunk(states[chunk] @ weight.T, bias, None if shift is None else shift[chunk])
@@ -111,7 +115,7 @@ class _HeadFunction(torch.autograd.Function):
         ]
         states, weight = states.to(head.dtype), weight.to(head.dtype)
         of_chunk = _compiled(_chunk_loss) if head.compiled else _chunk_loss
-        if passes == 1 and kernels_suit(states):
+        if kernels_suit(states):
             of_chunk = _chunk_loss_by_kernel
         terms = torch.zeros_like(term_weights)
         for chunk in _chunks(tokens, passes * len(weight), states.device):
@@ -153,7 +157,8 @@ def exponentials_below(top: Tensor, logits: Tensor, out: Tensor | None = None) -
 
 
 def _chunks(tokens: int, logits_a_token: int, device: torch.device) -> list[slice]:
-    size = max(_LOGITS_IN_A_CHUNK[device.type] // logits_a_token, _FEWEST_TOKENS_IN_A_CHUNK)
+    size = _LOGITS_IN_A_CHUNK[device.type] // logits_a_token // TOKEN_STEP * TOKEN_STEP
+    size = max(size, _FEWEST_TOKENS_IN_A_CHUNK)
     return [slice(start, start + size) for start in range(0, max(tokens, 1), size)]
 
 
@@ -184,12 +189,14 @@ def _chunk_loss_by_kernel(
     smoothing: float,
     evidential: bool,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """`_chunk_loss` for one pass."""
+    weights = term_weights / len(products)
     terms, to_all_logits = loss_in_place(
-        products[0], bias, shift, targets, text_uncertainty[0] + EPSILON, term_weights, smoothing
+        products, bias, shift, targets, text_uncertainty + EPSILON, weights, smoothing
     )
-    sums = terms.sum(0)[: None if evidential else 1]
-    return torch.nn.functional.pad(sums, (0, len(TERMS) - len(sums))), products, to_all_logits
+    sums = terms.sum(1).mean(0)
+    if not evidential:
+        sums[1:-1] = 0
+    return sums, products, to_all_logits
 
 
 def _chunk_loss(
