@@ -1,6 +1,6 @@
 """Train the `best` preset briefly, once whole and once with each change.
 
-DATA is the output of hold_out.py, prepared with `--also fr` and SigLIP 2 features.
+DATA is the output of hold_out.py, prepared with `--vocabulary 6000` and SigLIP 2 features.
 """
 
 import argparse
@@ -19,19 +19,22 @@ from ugmmt.evaluation.trial import Trial
 from ugmmt.metrics.scores import paper_bleu
 from ugmmt.text.moses import paper_tokenise
 
+# A few epochs need more updates and less dropout than 40 do, and must reach the loss's full weight.
+SHORT = {"update_tokens": 2048, "dropout": 0.1, "average_epochs": 1, "beta_epochs": 2}
 CHANGES: dict[str, dict[str, Any]] = {
     "whole": {},
     "another seed": {"seed": 2},
     "no uncertainty loss": dict.fromkeys(
         ("evidence_terms", "uncertainty_term", "increase_term"), False
     ),
-    "with R-Drop": {"consistency": 1.5},
-    "with other directions": {"other_directions": 0.5},
     "no subword dropout": {"source_subword_dropout": 0.0},
     "Adam for Muon": {"optimiser": "adam", "learning_rate": 0.002},
     "no hidden words": {"mask_share": 0.0},
     "no grounding": {"grounding": False},
     "no stand-in pictures": {"stand_ins": False},
+    "pictures always shown as they are": dict.fromkeys(
+        ("picture_noise", "picture_dropout", "picture_swap"), 0.0
+    ),
     "late gate": {"fusion": "gated"},
 }
 
@@ -79,12 +82,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, required=True, help="a folder for the runs")
     parser.add_argument("--output", type=Path, required=True, help="a JSON line for each run")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
     parser.add_argument("--changes", type=Path, help="a JSON object to use in place of CHANGES")
     arguments = parser.parse_args()
     changes = json.loads(arguments.changes.read_text()) if arguments.changes else CHANGES
-    common = {"epochs": arguments.epochs}
+    common = SHORT | {"epochs": arguments.epochs}
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(arguments.jobs, context, max_tasks_per_child=1) as pool:
         jobs = [
