@@ -4,6 +4,7 @@ Logits exist for one chunk of tokens at a time, and their gradient is formed in 
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -74,8 +75,8 @@ class Head:
             of_chunk = uncertainty_of
         return torch.cat(
             [
-                of_chunk(states[chunk] @ weight.T, bias, None if shift is None else shift[chunk])
-                for chunk in _chunks(len(states), len(weight), states.device)
+                of_chunk(products, bias, None if shift is None else shift[chunk])
+                for chunk, _, products in _in_chunks(states[None], weight)
             ]
         )
 
@@ -106,7 +107,7 @@ class _HeadFunction(torch.autograd.Function):
         head: Head,
         with_gradient: bool,
     ) -> tuple[Tensor, Tensor]:
-        passes, tokens, _ = states.shape
+        passes = len(states)
         to_states, to_weight, to_bias, to_shift = ctx.gradients = [
             torch.zeros_like(tensor) if tensor is not None and needed and with_gradient else None
             for tensor, needed in zip(
@@ -118,10 +119,9 @@ class _HeadFunction(torch.autograd.Function):
         if kernels_suit(states):
             of_chunk = _chunk_loss_by_kernel
         terms = torch.zeros_like(term_weights)
-        for chunk in _chunks(tokens, passes * len(weight), states.device):
-            inputs = states[:, chunk].flatten(0, 1)
+        for chunk, inputs, products in _in_chunks(states, weight):
             chunk_terms, to_logits, to_all_logits = of_chunk(
-                (inputs @ weight.T).unflatten(0, (passes, -1)),
+                products.unflatten(0, (passes, -1)),
                 None if bias is None else bias.detach(),
                 None if shift is None else shift.detach()[:, chunk],
                 targets[chunk],
@@ -156,10 +156,19 @@ def exponentials_below(top: Tensor, logits: Tensor, out: Tensor | None = None) -
     return torch.add(top * -_LOG2_E, logits, alpha=_LOG2_E, out=out).exp2_()
 
 
-def _chunks(tokens: int, logits_a_token: int, device: torch.device) -> list[slice]:
-    size = _LOGITS_IN_A_CHUNK[device.type] // logits_a_token // TOKEN_STEP * TOKEN_STEP
-    size = max(size, _FEWEST_TOKENS_IN_A_CHUNK)
-    return [slice(start, start + size) for start in range(0, max(tokens, 1), size)]
+def _in_chunks(states: Tensor, weight: Tensor) -> Iterator[tuple[slice, Tensor, Tensor]]:
+    """Yield each chunk's tokens, and its states and their products with all passes in a row.
+
+    A chunk's products overwrite the last one's, which the processor still has in its cache.
+    """
+    passes, tokens, _ = states.shape
+    size = _LOGITS_IN_A_CHUNK[states.device.type] // (passes * len(weight))
+    size = max(size // TOKEN_STEP * TOKEN_STEP, _FEWEST_TOKENS_IN_A_CHUNK)
+    room = weight.new_empty(passes * min(size, tokens), len(weight))
+    for start in range(0, max(tokens, 1), size):
+        chunk = slice(start, start + size)
+        inputs = states[:, chunk].flatten(0, 1)
+        yield chunk, inputs, torch.mm(inputs, weight.T, out=room[: len(inputs)])
 
 
 @cache
