@@ -75,6 +75,10 @@ class Export:
             raise SystemExit("The peers are built for pre-norm models, such as the bundled ones.")
         save_for_ctranslate2(ours, folder)
         ours.tokenizer.save(folder)
+        self._length_penalty = ours.info.length_penalty
+
+    def length_penalty(self) -> float:
+        return self._length_penalty
 
 
 class Peer(Engine):
@@ -94,9 +98,9 @@ class Peer(Engine):
 class CTranslate2(Peer):
     options = tuple(product(sorted({(CORES, 1), (1, CORES)}), (16, 32, 64, 128)))
 
-    def __init__(self, folder: Path, precision: str) -> None:
+    def __init__(self, folder: Path, precision: str, length_penalty: float) -> None:
         super().__init__(folder)
-        self._folder, self._precision = folder, precision
+        self._folder, self._precision, self._length_penalty = folder, precision, length_penalty
 
     def choose(self, option: Any) -> None:
         import ctranslate2
@@ -113,6 +117,7 @@ class CTranslate2(Peer):
         results = self._translator.translate_batch(
             [list(map(str, source)) for source in sources],
             beam_size=BEAM,
+            length_penalty=self._length_penalty,
             max_batch_size=self._batch,
             max_decoding_length=MAX_TOKENS,
         )
@@ -128,7 +133,8 @@ class Generate(Peer):
         from ugmmt import Translator
 
         super().__init__(folder)
-        self._model = as_transformers(Translator.load(model, device="cpu")._model)
+        ours = Translator.load(model, device="cpu")._model
+        self._model, self._length_penalty = as_transformers(ours), ours.info.length_penalty
 
     def search(self, sources: list[list[int]]) -> list[list[int]]:
         import torch
@@ -145,6 +151,7 @@ class Generate(Peer):
                     tokens,
                     attention_mask=tokens != self._subwords.pad,
                     num_beams=BEAM,
+                    length_penalty=self._length_penalty,
                     early_stopping=True,
                     max_length=MAX_TOKENS,
                 )
@@ -155,11 +162,13 @@ class Generate(Peer):
 
 def race(model: str, data: Path, folder: Path, rounds: int) -> dict[str, Any]:
     texts = multi30k_lines(data, "test_2016_flickr", "en")
-    Contender(Export, model, folder).close()
+    export = Contender(Export, model, folder)
+    penalty = export.call("length_penalty")
+    export.close()
     contenders = {
         "ugmmt": Contender(Ours, model),
-        "ctranslate2_float32": Contender(CTranslate2, folder, "float32"),
-        "ctranslate2_int8": Contender(CTranslate2, folder, "int8"),
+        "ctranslate2_float32": Contender(CTranslate2, folder, "float32", penalty),
+        "ctranslate2_int8": Contender(CTranslate2, folder, "int8", penalty),
         "transformers_generate": Contender(Generate, folder, model),
     }
     tuning = multi30k_lines(data, "val", "en")[:SENTENCES_TO_TUNE_ON]

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ugmmt.errors import UgmmtError
 
 Model = Annotated[
-    str, Option(help="The bundled en-de, a run or model folder, or a Hugging Face id.")
+    str, Option(help="The bundled en-de or en-fr, a run or model folder, or a Hugging Face id.")
 ]
 Device = Annotated[str | None, Option(help="cpu, cuda or cuda:N. By default a GPU, if any.")]
 Source = Annotated[str | None, Option(help="For a Hugging Face model: the source language.")]
@@ -42,7 +42,7 @@ RetrievalFeatures = Annotated[
 ]
 ModelArgument = Annotated[
     str,
-    Argument(help="The bundled en-de, a run or model folder, or a Hugging Face id."),
+    Argument(help="The bundled en-de or en-fr, a run or model folder, or a Hugging Face id."),
 ]
 DataArgument = Annotated[Path, Argument(help="A folder made by `ugmmt prepare`.")]
 Split = Annotated[str, Option(help="The split to measure on, such as test_2016_flickr.")]
