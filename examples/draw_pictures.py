@@ -130,6 +130,7 @@ def bicycle() -> Image.Image:
 def main() -> None:
     pictures = {
         "red-shirt": man("#d81e1e", "#a31212"),
+        "green-shirt": man("#1f9a3c", "#157029"),
         "blue-shirt": man("#1c56d6", "#123c9c"),
         "dog": dog(),
         "girl": girl(),

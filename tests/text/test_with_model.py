@@ -1,4 +1,4 @@
-"""What users are promised about their text, through the bundled model."""
+"""What users are promised about their text, through the bundled models."""
 
 import unicodedata
 
@@ -26,14 +26,28 @@ AWKWARD = {
     "Call +49 30 1234567 or mail info@example.com 24/7": ["info@example.com", "24/7"],
     " and ".join(f"{n} dogs" for n in range(101, 107)): list(map(str, range(101, 107))),
 }
+WORDS = {
+    "de": {"dog": "Hund", "sign": "Schild", "guitar": "Gitarre", "a man": "Ein Mann"},
+    "fr": {"dog": "chien", "sign": "pancarte", "guitar": "guitare", "a man": "Un homme"},
+}
+
+
+@pytest.fixture(scope="module", params=WORDS)
+def target(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def translator():
-    return Translator.load("en-de", device="cpu")
+def translator(target):
+    return Translator.load(f"en-{target}", device="cpu")
 
 
-def test_ways_of_typing_do_not_change_the_translation(translator):
+@pytest.fixture
+def words(target):
+    return WORDS[target]
+
+
+def test_ways_of_typing_do_not_change_the_translation(translator, words):
     typed = [
         CAPTION,
         CAPTION.upper(),
@@ -45,7 +59,7 @@ def test_ways_of_typing_do_not_change_the_translation(translator):
     records = translator.translate(typed)
     assert [record.source for record in records] == typed
     assert len({record.translation for record in records}) == 1
-    assert "Hund" in records[0].translation
+    assert words["sign"] in records[0].translation
 
 
 def test_a_cell_is_translated_a_sentence_at_a_time(translator):
@@ -54,11 +68,11 @@ def test_a_cell_is_translated_a_sentence_at_a_time(translator):
     assert [cell.translation for cell in cells] == [" ".join(alone * 15), "\r\n".join(alone)]
 
 
-def test_a_sentence_longer_than_any_in_training_is_not_cut_off(translator):
+def test_a_sentence_longer_than_any_in_training_is_not_cut_off(translator, words):
     text = "A dog runs on the grass, " * 30 + "and a woman plays guitar."
     (record,) = translator.translate([text])
     assert record.error is None
-    assert "Gitarre" in record.translation
+    assert words["guitar"] in record.translation
 
 
 def test_spans_come_through_unchanged(translator):
@@ -79,9 +93,9 @@ def test_a_translation_that_lacks_a_span_is_flagged_with_the_reason(translator):
     assert "The translation lacks 17 from the source." in record.reasons
 
 
-def test_the_model_fills_in_a_mask(translator):
+def test_the_model_fills_in_a_mask(translator, words):
     (record,) = translator.translate(["A man in a <mask> shirt."])
-    assert record.translation.startswith("Ein Mann")
+    assert record.translation.startswith(words["a man"])
     assert "mask>" not in record.translation + str(record.reasons)
 
 
@@ -94,8 +108,22 @@ def test_scoring_a_translation_gives_the_figures_that_came_with_it(translator):
         assert [word.text for word in second.words] == [word.text for word in first.words]
 
 
-def test_an_overlong_text_costs_only_its_own_row(translator):
+def test_an_overlong_text_costs_only_its_own_row(translator, words):
     long, short = translator.translate(["a" * (MAX_CHARACTERS + 1), SENTENCES[0]])
     assert "the limit is 32,767" in long.error
     assert short.error is None
-    assert "Hund" in short.translation
+    assert words["dog"] in short.translation
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The licensee shall indemnify the licensor against all claims arising hereunder.",
+        "Der Vertrag endet mit Ablauf des Kalenderjahres.",
+        "asdf qwer zxcv hjkl uiop",
+    ],
+)
+def test_text_far_from_captions_gets_low_confidence_and_a_reason(translator, text):
+    far, caption = translator.translate([text, SENTENCES[0]])
+    assert far.confidence < 0.2 and "unlike what the model learnt from" in far.reasons[0]
+    assert caption.confidence > 0.8 and not caption.review

@@ -91,7 +91,7 @@ def test_the_demo_translates_with_or_without_its_encoder(encoder, capsys):
     demo = runpy.run_path(str(DEMO))["main"]
     demo("model")
     shown = capsys.readouterr().out
-    assert shown.count("-> ") == 7 and "[blue-shirt.png]" in shown and "text alone" not in shown
+    assert shown.count("-> ") == 7 and "[green-shirt.png]" in shown and "text alone" not in shown
 
     (encoder / "model.safetensors").unlink()
     demo("model")
