@@ -33,7 +33,7 @@ from ugmmt.models.stepper import KernelStepper, TensorStepper
 from ugmmt.text.subwords import Subwords
 
 MAX_LENGTH = 1024
-_MARGIN = 2.0  # It costs the bundled model under 0.1 BLEU on validation.
+_MARGIN = 2.0  # It costs the bundled models no BLEU on validation.
 # Finite and moderate, so that a padding position with nothing to attend to gets no NaN.
 _HIDDEN = -1e4
 
