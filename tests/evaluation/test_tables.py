@@ -3,6 +3,7 @@ from pathlib import Path
 
 from ugmmt.evaluation.paper import evidence, published, tables
 from ugmmt.evaluation.paper.grid import TEST_SPLITS, Cell
+from ugmmt.evaluation.paper.markdown import spread
 from ugmmt.evaluation.paper.measured import Measured
 from ugmmt.evaluation.paper.results import CellResult
 
@@ -57,6 +58,13 @@ def test_a_gain_is_real_only_if_it_beats_the_luck_of_seeds_and_of_sentences():
     ablation = list(tables.table_5(found))
     assert row(ablation, "| `gated+ug`")[-2:] == ["42.00", "**+1.80**"]
     assert row(ablation, "| `gated+u`")[-2:] == ["40.60", "+0.40"]
+
+
+def test_a_loss_that_rounds_to_zero_has_no_minus_sign():
+    found = measured(("gated", 1, 40.0, None), ("gated+ug", 1, 39.999, 0.5))
+    assert row(tables.table_3(found), "| `gated+ug` | ours")[2] == "+0.00"
+    assert row(evidence.gain_or_noise(found), "| `gated+ug`")[3] == "+0.00"
+    assert spread([-0.00001], 4) == "0.0000"
 
 
 def test_table_3_has_the_papers_own_gains_and_names_its_two_slips():

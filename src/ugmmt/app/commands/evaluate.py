@@ -77,7 +77,7 @@ def _sections(report: Mapping[str, Any]) -> Iterator[str]:
                 _METRICS[name],
                 interval(test["model"]),
                 interval(test["other"]),
-                f"{test['difference']:+.2f}",
+                f"{test['difference']:+z.2f}",
                 number(test["p_value"], 3),
             ]
             for name, test in report["against"]["scores"].items()

@@ -19,7 +19,7 @@ def gain_or_noise(measured: Measured) -> Iterator[str]:
         if (gain := measured.gain(group)) is None:
             return []
         return [
-            f"{gain.bleu:+.2f}",
+            f"{gain.bleu:+z.2f}",
             "{} and {}".format(*gain.seeds),
             quoted(gain.p_over_seeds, ".3f"),
             " / ".join(f"{p:.3f}" for p in gain.p_over_sentences) or "–",

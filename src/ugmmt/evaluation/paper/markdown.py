@@ -20,7 +20,7 @@ def spread(values: Sequence[float], digits: int = 2) -> str:
     """Return the mean ± the standard deviation (the count), or a lone value as it is."""
     if not values:
         return MISSING
-    mean = f"{fmean(values):.{digits}f}"
+    mean = f"{fmean(values):z.{digits}f}"
     return mean if len(values) == 1 else f"{mean} ± {stdev(values):.{digits}f} ({len(values)})"
 
 

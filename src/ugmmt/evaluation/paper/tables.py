@@ -130,7 +130,7 @@ def table_5(measured: Measured) -> Iterator[str]:
 def _gain(measured: Measured, group: Group) -> str:
     if (gain := measured.gain(group)) is None:
         return MISSING
-    return f"**{gain.bleu:+.2f}**" if gain.is_real else f"{gain.bleu:+.2f}"
+    return f"**{gain.bleu:+z.2f}**" if gain.is_real else f"{gain.bleu:+z.2f}"
 
 
 def _header(measured: Measured) -> list[str]:

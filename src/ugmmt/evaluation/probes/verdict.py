@@ -50,7 +50,7 @@ def _leads(report: Mapping[str, Any]) -> list[_Lead]:
             (pictures["conditions"]["none"]["right_minus_this"], "none"),
             key=lambda compared: compared[0]["value"],
         )
-        words = f"the right picture scores {lead['value']:+.3f} in log-probability against {rival}"
+        words = f"the right picture scores {lead['value']:+z.3f} in log-probability against {rival}"
         leads.append(_Lead(words, LOG_PROBABILITY_LEAD, **lead))
     for kind, hidden in (report["hidden_words"] or {}).items():
         if hidden and hidden["sentences"] >= FEWEST_SENTENCES:
@@ -59,7 +59,7 @@ def _leads(report: Mapping[str, Any]) -> list[_Lead]:
             leads.append(_Lead(words, ACCURACY_LEAD, **lead))
     if (pairs := report["contrastive"]) and pairs["pictures_used"] >= FEWEST_SENTENCES:
         lead = {key: share - 0.5 for key, share in pairs["accuracy"].items()}
-        words = f"contrastive accuracy is {100 * lead['value']:+.1f} points from chance"
+        words = f"contrastive accuracy is {100 * lead['value']:+z.1f} points from chance"
         leads.append(_Lead(words, ACCURACY_LEAD, **lead))
     return leads
 
