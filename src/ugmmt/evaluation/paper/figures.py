@@ -50,7 +50,7 @@ def _curves(results: Sequence[CellResult], path: Path) -> Path | None:
         return None
     lines = {"val_uncertainty": ("C0-", "with"), "val_text_only_uncertainty": ("C1--", "without")}
     with plots.figure(path, len(panels), _PANELS_ACROSS, size=(3.6, 2.8)) as (figure, axes):
-        figure.suptitle("u on the validation references, a line for each seed")
+        figure.suptitle("u on the validation references, a line for each seed", wrap=True)
         for axis, (title, curves) in zip(axes, panels.items(), strict=True):
             for curve in curves:
                 epochs = [epoch["epoch"] for epoch in curve]
