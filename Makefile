@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 install: .venv/.installed
 
-.venv/.installed: pyproject.toml constraints.txt $(wildcard src/ugmmt/kernels/*.[ch])
+.venv/.installed: pyproject.toml constraints.txt $(wildcard src/ugmmt/nn/kernels/*.[ch])
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
 		--constraint constraints.txt --editable '.[dev]'

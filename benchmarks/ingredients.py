@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from ugmmt import Translator, train
+from ugmmt.evaluation.metrics.scores import paper_bleu
 from ugmmt.evaluation.probes.controls import with_wrong_pictures, without_pictures
 from ugmmt.evaluation.probes.hidden import probe_hidden_words
 from ugmmt.evaluation.ranking import rank_lines
 from ugmmt.evaluation.trial import Trial
-from ugmmt.metrics.scores import paper_bleu
 from ugmmt.text.moses import paper_tokenise
 
 # A few epochs need more updates and less dropout than 40 do, and must reach the loss's full weight.

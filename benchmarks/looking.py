@@ -56,7 +56,7 @@ def resized(data: PreparedData, trial: Trial, images: Path) -> dict[str, Any]:
         for features, name in zip(data.features(), data.picture_names(), strict=True)
     }
     trial = trial.rows(sorted({row for row, _, _ in hidden_cases(trial, COLOURS)}))
-    extractor = FeatureExtractor(data.encoder, trial.translator._model.device)
+    extractor = FeatureExtractor(data.encoder, trial.translator.backend.model.device)
     found = {}
     for name, size in SIZES.items():
         files = [as_jpeg(file_of[picture.tobytes()], size) for picture in trial.pictures]

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from harness import UGMMT, multi30k_lines, write_report
 
-from ugmmt.text.tables import TABLE_SUFFIXES, open_table, write_rows
+from ugmmt.formats.tables import TABLE_SUFFIXES, open_table, write_rows
 
 FACTOR = 10
 _RSS_BYTES = 1 if sys.platform == "darwin" else 1024

@@ -12,11 +12,11 @@ import numpy as np
 import torch
 from harness import UGMMT, Contender, run_command, summarise, write_report
 
-from ugmmt.data.batch import IGNORED
-from ugmmt.data.batching import by_size
 from ugmmt.data.prepared import PreparedData
 from ugmmt.devices import has_fast_bfloat16
-from ugmmt.text.subwords import Subwords
+from ugmmt.nn.batch import IGNORED
+from ugmmt.nn.batching import by_size
+from ugmmt.text.subwords.vocabulary import Subwords
 from ugmmt.training.allocator import keep_freed_memory
 from ugmmt.training.settings import Settings
 

@@ -70,7 +70,7 @@ class Export:
 
         from ugmmt import Translator
 
-        ours = Translator.load(model, device="cpu")._model
+        ours = Translator.load(model, device="cpu").backend.model
         if not ours.architecture.pre_norm:
             raise SystemExit("The peers are built for pre-norm models, such as the bundled ones.")
         save_for_ctranslate2(ours, folder)
@@ -83,7 +83,7 @@ class Export:
 
 class Peer(Engine):
     def __init__(self, folder: Path) -> None:
-        from ugmmt.text.subwords import Subwords
+        from ugmmt.text.subwords.vocabulary import Subwords
 
         self._subwords = Subwords.load(folder)
 
@@ -133,7 +133,7 @@ class Generate(Peer):
         from ugmmt import Translator
 
         super().__init__(folder)
-        ours = Translator.load(model, device="cpu")._model
+        ours = Translator.load(model, device="cpu").backend.model
         self._model, self._length_penalty = as_transformers(ours), ours.info.length_penalty
 
     def search(self, sources: list[list[int]]) -> list[list[int]]:

@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# Test models are too small to gain from threads, and lose much when cores are busy.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -31,14 +34,6 @@ def tiny_encoder(tmp_path_factory):
     return save_siglip(tmp_path_factory.mktemp("tiny-encoder"))
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _one_thread():
-    """Test models are too small to gain from threads, and lose much when cores are busy."""
-    import torch
-
-    torch.set_num_threads(1)
-
-
 @pytest.fixture(scope="session")
 def toy_data(tmp_path_factory):
     from toy import prepare_toy
@@ -59,4 +54,4 @@ def toy_run(toy_data, tmp_path_factory):
 def with_and_without_kernels(request, monkeypatch):
     """Run a test as it runs after an install with a C compiler, and after one without."""
     if request.param == "pytorch":
-        monkeypatch.setattr("ugmmt.kernels.library._library", None)
+        monkeypatch.setattr("ugmmt.nn.kernels.library._library", None)

@@ -8,8 +8,8 @@ import os
 import sys
 import time
 
-from ugmmt.app.bulk.model import Model
 from ugmmt.app.main import main
+from ugmmt.jobs.model import Model
 from ugmmt.records import Translation, Word
 
 
@@ -17,7 +17,7 @@ class Shouting:
     def __init__(self):
         self.batches = []
         self.stop_at = None
-        self._fingerprint = "shouting"
+        self.fingerprint = "shouting"
 
     @property
     def texts(self):

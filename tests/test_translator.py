@@ -7,7 +7,9 @@ import pytest
 from toy import COLOURS, picture, random_model
 
 from ugmmt import Translator, UgmmtError
-from ugmmt.models.store import StoredModel
+from ugmmt.backends.neural.backend import NeuralBackend
+from ugmmt.nn.saving import StoredModel
+from ugmmt.pipeline.stages import Pipeline
 
 TEXTS = [
     "A man in a shirt runs.",
@@ -53,7 +55,8 @@ def test_unusual_spellings_are_reported_as_score_would_report_them():
     letters = {token for text in model.tokenizer.encode_targets(["cabcba a ab"]) for token in text}
     banned = tuple(set(range(model.tokenizer.size)) - letters)
     model.rules = replace(model.rules, banned=banned)
-    translator = Translator(StoredModel(model))._verbatim()
+    pipeline = Pipeline.around(NeuralBackend(StoredModel(model)))
+    translator = Translator(replace(pipeline, verbatim=True))
     texts = ["a b", "abc a", "c c ab", "b", "ab ab ab"]
     results = translator.translate(texts)
     assert any(result.translation for result in results)

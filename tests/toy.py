@@ -6,10 +6,10 @@ import numpy as np
 import torch
 
 from ugmmt.data.prepare import PictureSources, prepare
-from ugmmt.models.interface import ModelInfo
-from ugmmt.models.layers import Architecture
-from ugmmt.models.transformer import Transformer
-from ugmmt.text.subwords import Subwords
+from ugmmt.nn.interface import ModelInfo
+from ugmmt.nn.layers import Architecture
+from ugmmt.nn.transformer import Transformer
+from ugmmt.text.subwords.vocabulary import Subwords
 
 PEOPLE = {"A man": "Ein Mann", "A woman": "Eine Frau", "A boy": "Ein Junge", "A dog": "Ein Hund"}
 ACTIONS = {"runs": "rennt", "sits": "sitzt", "jumps": "springt", "sleeps": "schläft"}

@@ -10,11 +10,14 @@ from ugmmt.errors import UgmmtError
 from ugmmt.records import Translation
 
 if TYPE_CHECKING:
+    from ugmmt.backends.custom import Backend
+    from ugmmt.nn.equations import uncertainty
+    from ugmmt.nn.loss import UncertaintyGuidedLoss
     from ugmmt.training.run import train
     from ugmmt.translator import Translator
-    from ugmmt.uncertainty.loss import UncertaintyGuidedLoss
 
 __all__ = [
+    "Backend",
     "Translation",
     "Translator",
     "UgmmtError",
@@ -24,17 +27,17 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
-# These import torch, which `ugmmt --help` must not wait for.
+# These import torch or numpy, which `ugmmt --help` must not wait for.
 _HOMES = {
+    "Backend": "ugmmt.backends.custom",
     "Translator": "ugmmt.translator",
-    "UncertaintyGuidedLoss": "ugmmt.uncertainty.loss",
+    "UncertaintyGuidedLoss": "ugmmt.nn.loss",
     "train": "ugmmt.training.run",
+    "uncertainty": "ugmmt.nn.equations",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name == "uncertainty":
-        return import_module("ugmmt.uncertainty")
     if name not in _HOMES:
         raise AttributeError(f"module 'ugmmt' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

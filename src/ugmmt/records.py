@@ -1,7 +1,7 @@
 """What a translation carries."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -9,9 +9,20 @@ class Word:
     """One space-separated word of a translation."""
 
     text: str
-    uncertainty: float
+    uncertainty: float | None
+    """None only from a user's backend, which has no u."""
     confidence: float | None = None
     image_gain: float | None = None
+
+
+@dataclass(frozen=True)
+class SenseChoice:
+    """How an ambiguous source word was settled."""
+
+    word: str
+    meaning: str
+    term: str
+    chosen_by: Literal["picture", "text", "glossary"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,9 @@ class Translation:
     error: str | None = None
     retrieved: list[str] | None = None
     """The training pictures that an RMMT model found for this text."""
+    alternatives: list[str] = field(default_factory=list)
+    """Other translations, best first."""
+    senses: list[SenseChoice] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the record as JSON would hold it."""

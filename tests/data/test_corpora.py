@@ -6,8 +6,8 @@ import pytest
 
 from ugmmt.data.prepare import prepare
 from ugmmt.errors import UgmmtError
-from ugmmt.text.subwords import Subwords
-from ugmmt.text.tables import write_rows
+from ugmmt.formats.tables import write_rows
+from ugmmt.text.subwords.vocabulary import Subwords
 
 EN = ["A dog runs.", 'She says "Hello", twice.', "Two men sit."]
 DE = ["Ein Hund rennt.", "Sie sagt zweimal „Hallo“.", "Zwei Männer sitzen."]

@@ -13,9 +13,9 @@ from PIL import Image
 from ugmmt.data.prepare import PictureSources, prepare
 from ugmmt.data.prepared import PreparedData
 from ugmmt.errors import UgmmtError
+from ugmmt.formats.tables import write_rows
 from ugmmt.text.lexicon import Lexicon
-from ugmmt.text.subwords import Subwords
-from ugmmt.text.tables import write_rows
+from ugmmt.text.subwords.vocabulary import Subwords
 from ugmmt.vision.features import FeatureExtractor
 
 CPU = torch.device("cpu")

@@ -17,7 +17,7 @@ def sighted(toy_run):
 def shut_eyed(toy_run):
     """The same model, whose every picture projects to the same vector."""
     translator = Translator.load(toy_run, device="cpu")
-    translator._model.fusion.project.weight.data.zero_()
+    translator.backend.model.fusion.project.weight.data.zero_()
     return translator
 
 

@@ -1,4 +1,3 @@
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,6 @@ from typer.testing import CliRunner
 
 from ugmmt import Translation, Translator, UgmmtError
 from ugmmt.app.main import app
-from ugmmt.calibration.assessing import MISMATCH
 from ugmmt.evaluation.probe import probe
 from ugmmt.evaluation.probes.contrastive import ContrastiveSet, probe_contrastive
 from ugmmt.evaluation.probes.controls import with_wrong_pictures
@@ -16,6 +14,7 @@ from ugmmt.evaluation.probes.hidden import hidden_cases, probe_hidden_words
 from ugmmt.evaluation.probes.mismatch import probe_mismatches
 from ugmmt.evaluation.probes.verdict import verdict
 from ugmmt.evaluation.trial import Trial
+from ugmmt.quality.review_rule import MISMATCH
 from ugmmt.text.visual_words import COLOURS as COLOUR_CONCEPTS
 
 
@@ -83,8 +82,8 @@ def test_swapped_pictures_are_counted_as_told_and_at_five_percent_false_alarms(s
         def scores(self, texts, features):
             return np.array(features)[:, 0]
 
-    translator = copy(sighted)
-    translator._matcher = FirstFeature()
+    assessor = replace(sighted.pipeline.assessor, matcher=FirstFeature())
+    translator = Translator(replace(sighted.pipeline, assessor=assessor))
     right = Trial(translator, [""] * 100, [""] * 100, list(np.arange(100.0)[:, None]))
     wrong = replace(right, pictures=list(np.arange(-75.0, 25)[:, None]))
 

@@ -117,7 +117,7 @@ def test_a_saved_rmmt_model_translates_new_text_with_no_picture(reproduced, tmp_
 
 def test_only_training_photos_are_in_the_index(reproduced):
     data = PreparedData.open(reproduced / "data" / "en-de+retrieval")
-    index = Translator.load(reproduced / "runs" / RMMT.name, device="cpu")._stored.retrieval
+    index = Translator.load(reproduced / "runs" / RMMT.name, device="cpu").backend.stored.retrieval
     names = data.picture_names()
     assert set(index.names) == {name for name in names if name.startswith("train")} != set(names)
     found = {names[line] for name in data.split_names for line in data.split(name).retrieved.flat}

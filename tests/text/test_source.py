@@ -8,9 +8,9 @@ from reading import CAPTIONS, echoed, read, restored, shown
 
 from ugmmt.errors import UgmmtError
 from ugmmt.text.marks import PLACEHOLDERS
-from ugmmt.text.sentences import MAX_PIECE_CHARACTERS, MAX_WORDS
+from ugmmt.text.normalisation import tidy
+from ugmmt.text.segmentation import MAX_PIECE_CHARACTERS, MAX_WORDS
 from ugmmt.text.source import MAX_CHARACTERS, as_scored, read_source
-from ugmmt.text.typography import tidy
 
 SPANS = [
     *("42", "19.99 €", "$5", "1,000.50", "20%", "-5 °C", "120 x 80 cm", "10:30", "28-32", "½"),

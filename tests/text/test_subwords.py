@@ -12,10 +12,10 @@ from subword_nmt.learn_bpe import learn_bpe
 
 from ugmmt.errors import UgmmtError
 from ugmmt.text.marks import MASK, PLACEHOLDERS
-from ugmmt.text.merges import learn_merges
 from ugmmt.text.moses import paper_tokenise
-from ugmmt.text.subwords import FILE_NAME, Subwords
-from ugmmt.text.typography import tidy
+from ugmmt.text.normalisation import tidy
+from ugmmt.text.subwords.merges import learn_merges
+from ugmmt.text.subwords.vocabulary import FILE_NAME, Subwords
 
 ORDINARY = Subwords.learn(CAPTIONS * 2, ["en", "de"], 400)
 

@@ -7,7 +7,7 @@ from toy import TINY, picture
 
 from ugmmt import Translator, train
 from ugmmt.data.prepare import PictureSources, prepare
-from ugmmt.models.store import load_model
+from ugmmt.nn.saving import load_model
 from ugmmt.text.visual_words import names_womans_role
 
 HUES = {"red": "rot", "blue": "blau", "green": "grün", "yellow": "gelb"}

@@ -6,7 +6,7 @@ from toy import COLOURS, TINY, picture, prepare_toy
 
 from ugmmt import Translator, UgmmtError, train
 from ugmmt.data.prepare import prepare
-from ugmmt.models.store import load_model
+from ugmmt.nn.saving import load_model
 
 UNCHANGED = {"epochs": 1, "learning_rate": 0.0, "copy_share": 0.0}
 

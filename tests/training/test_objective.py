@@ -3,10 +3,10 @@ import pytest
 import torch
 from toy import FEATURE_WIDTH, random_model, random_sentences
 
-from ugmmt.data.batch import Examples
-from ugmmt.data.batching import Batcher
-from ugmmt.data.ragged import Ragged
-from ugmmt.data.stand_ins import predict_features
+from ugmmt.nn.batch import Examples
+from ugmmt.nn.batching import Batcher
+from ugmmt.nn.ragged import Ragged
+from ugmmt.training.augmentation.synthetic_features import predict_features
 from ugmmt.training.objective import Objective
 from ugmmt.training.settings import Settings
 

@@ -12,9 +12,9 @@ from safetensors.torch import load_file
 from toy import TINY, prepare_toy
 
 from ugmmt import UgmmtError, train
-from ugmmt.storage import exclusive
+from ugmmt.store.files import exclusive
 from ugmmt.training.checkpoint import FILE_NAME, Checkpoint
-from ugmmt.training.presets import FORMER_PRESETS, PRESETS
+from ugmmt.training.presets import PRESETS
 from ugmmt.training.updater import Updater
 
 EVERYTHING_RANDOM = TINY | {
@@ -101,7 +101,7 @@ def test_resumed_run_equals_unbroken_run(data, tmp_path, monkeypatch):
 def test_a_run_begun_under_a_presets_former_meaning_resumes_under_it(data, tmp_path, monkeypatch):
     settings = TINY | {"epochs": 2, "checkpoint_seconds": 0}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setitem(PRESETS, "best", FORMER_PRESETS["best"][0])
+        patch.setitem(PRESETS, "best", PRESETS["cpu"] | {"consistency": 1.5})
         before_update(patch, 3, interrupt)
         train(data, tmp_path, preset="best", settings=settings, device="cpu")
     train(data, tmp_path, preset="best", settings=settings, device="cpu")

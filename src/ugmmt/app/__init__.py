@@ -1,1 +1,1 @@
-"""The command line, the review page and the server."""
+"""The command line and the server."""

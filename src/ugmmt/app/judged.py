@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ugmmt.app.bulk.inputs import Input, Reading, Row, from_file
 from ugmmt.errors import UgmmtError
+from ugmmt.formats.table import column_key, yes_or_no
+from ugmmt.jobs.inputs import Input, Reading, Row, from_file
 from ugmmt.progress import note
-from ugmmt.storage import fingerprint
-from ugmmt.text.formats.table import column_key, yes_or_no
+from ugmmt.store.files import fingerprint
 
 if TYPE_CHECKING:
     from ugmmt.evaluation.calibrate import Judged

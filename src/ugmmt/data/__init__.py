@@ -1,1 +1,1 @@
-"""Corpora, prepared folders and batches."""
+"""Corpora, and the prepared folders that training reads."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from ugmmt.data.corpora import Rows
 from ugmmt.text.moses import paper_tokenise
-from ugmmt.text.subwords import Subwords
-from ugmmt.text.typography import plain, tidy
+from ugmmt.text.normalisation import plain, tidy
+from ugmmt.text.subwords.vocabulary import Subwords
 
 MAX_CHARACTERS = 1000
 MAX_TOKENS = 200

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ugmmt.errors import UgmmtError
+from ugmmt.formats.table import yes_or_no
+from ugmmt.formats.tables import TABLE_SUFFIXES, Table, open_table, read_lines
 from ugmmt.progress import note
-from ugmmt.text.formats.table import yes_or_no
-from ugmmt.text.tables import TABLE_SUFFIXES, Table, open_table, read_lines
 
 _SPLIT = re.compile(r"train|val|test([\d_-][\w-]*)?")
 _OTHER_NAMES = {"valid": "val", "validation": "val", "dev": "val"}

@@ -13,7 +13,7 @@ import numpy as np
 from ugmmt.data.corpora import Rows
 from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
-from ugmmt.storage import file_digest, fingerprint
+from ugmmt.store.files import file_digest, fingerprint
 from ugmmt.vision.imported import FeatureFile, plain_name
 
 _BROKEN_PICTURES_NAMED = 5

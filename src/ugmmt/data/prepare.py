@@ -16,9 +16,9 @@ from ugmmt.data.prepared import PreparedData, Split
 from ugmmt.data.writing import claim, refuse_foreign, write_prepared
 from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
-from ugmmt.storage import fingerprint
+from ugmmt.store.files import fingerprint
 from ugmmt.text.lexicon import Lexicon
-from ugmmt.text.subwords import Subwords
+from ugmmt.text.subwords.vocabulary import Subwords
 from ugmmt.vision.imported import FeatureFile
 from ugmmt.vision.names import encoder_name
 

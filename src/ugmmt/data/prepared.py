@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from ugmmt.errors import UgmmtError
-from ugmmt.storage import LOCK_NAME, read_versioned
+from ugmmt.store.files import LOCK_NAME, read_versioned
 
 if TYPE_CHECKING:
     from ugmmt.vision.retrieval import RetrievalIndex

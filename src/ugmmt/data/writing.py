@@ -11,9 +11,9 @@ from safetensors.numpy import save
 from ugmmt.data import prepared
 from ugmmt.data.prepared import MANIFEST, VERSION, Split
 from ugmmt.errors import UgmmtError
-from ugmmt.storage import LOCK_NAME, exclusive, read_versioned, write_versioned
+from ugmmt.store.files import LOCK_NAME, exclusive, read_versioned, write_versioned
 from ugmmt.text.lexicon import Lexicon
-from ugmmt.text.subwords import Subwords
+from ugmmt.text.subwords.vocabulary import Subwords
 
 
 def refuse_foreign(out: Path) -> None:

@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from ugmmt.calibration.estimator import Estimator, Verdict
-from ugmmt.calibration.guarantee import certify, fewest_lines, rows_needed
-from ugmmt.calibration.regression import sigmoid
-from ugmmt.calibration.stored import Calibration
-from ugmmt.calibration.vocabulary import Vocabulary
-from ugmmt.decoding.passage import Passage
 from ugmmt.errors import UgmmtError
+from ugmmt.evaluation.metrics.confidence import auroc, calibration_error
+from ugmmt.evaluation.metrics.scores import sentence_chrf
 from ugmmt.evaluation.model_copy import model_copy
 from ugmmt.evaluation.trial import Trial
-from ugmmt.metrics.confidence import auroc, calibration_error
-from ugmmt.metrics.scores import sentence_chrf
+from ugmmt.passage import Passage
+from ugmmt.pipeline.record import record_of
 from ugmmt.progress import progress
+from ugmmt.quality.calibration import Calibration
+from ugmmt.quality.domain import Vocabulary
+from ugmmt.quality.estimator import Estimator, Verdict
+from ugmmt.quality.guarantee import certify, fewest_lines, rows_needed
+from ugmmt.quality.regression import sigmoid
 from ugmmt.records import Translation
 from ugmmt.translator import Translator
 
@@ -106,10 +107,10 @@ def calibrate(
             f"There are {len(rows):,} judged rows; the limit is {MOST_ROWS:,}. "
             "Take a random sample of them: a few thousand are plenty."
         )
-    with model_copy(translator._stored, out) as folder:
+    with model_copy(translator.backend, out) as folder:
         cases = _cases(translator, rows, acceptable_chrf, beam)
         errors = sum(case.record.error is not None for case in cases)
-        if not (cases := [case for case in cases if case.passage.hypotheses()]):
+        if not (cases := [case for case in cases if case.passage.scores()]):
             raise UgmmtError("No judged row has a text that the model could translate. Check them.")
         calibration, fitted, certifying = _divide_and_fit(translator, cases)
         unused = len(cases) - fitted - len(certifying)
@@ -132,10 +133,12 @@ def _cases(
                 pictures = [row.picture for row in chunk.values()]
                 if given:
                     translations = [row.translation or "" for row in chunk.values()]
-                    found = translator._scored(texts, translations, pictures)
+                    found = translator.pipeline.score(texts, translations, pictures)
                 else:
-                    found = translator._translated(texts, pictures, beam)
-                decoded.update(zip(chunk, zip(*found, strict=True), strict=True))
+                    found = translator.pipeline.translate(texts, pictures, beam)
+                decoded.update(
+                    zip(chunk, zip(found, map(record_of, found), strict=True), strict=True)
+                )
                 advance(len(chunk))
     return [
         _Case(*decoded[n], _verdict(row, decoded[n][1].translation, acceptable_chrf))
@@ -157,7 +160,7 @@ def _divide_and_fit(
     translator: Translator, cases: list[_Case]
 ) -> tuple[Calibration, int, list[_Case]]:
     """Return the calibration so far, how many rows it was fitted on now, and those to certify."""
-    earlier = translator._assessor.calibration or Calibration(None, None)
+    earlier = translator.pipeline.assessor.calibration or Calibration(None, None)
     if earlier.estimator is not None and len(cases) < REFIT_FROM:
         seen, fresh = Counter(earlier.fitted_on), []
         for case in cases:
@@ -170,7 +173,7 @@ def _divide_and_fit(
     shuffled = [cases[n] for n in np.random.default_rng(0).permutation(len(cases))]
     count = min(len(cases) // 2, _MOST_FITTED)
     fitting, passages = shuffled[:count], [case.passage for case in shuffled[:count]]
-    vocabulary = translator._assessor.vocabulary or Vocabulary.of_sentences(
+    vocabulary = translator.pipeline.assessor.vocabulary or Vocabulary.of_sentences(
         part.sentence.text for passage in passages for part in passage.parts
     )
     earlier_words = earlier.estimator.words if earlier.estimator else None
@@ -186,7 +189,7 @@ def _certified(
     if estimator is None or not cases:
         return replace(report, certified_on=0, rows_needed=at_least)
     # With a threshold of 0, the lines that are flagged are those that always will be.
-    assessor = replace(translator._assessor, calibration=Calibration(estimator, 0.0))
+    assessor = replace(translator.pipeline.assessor, calibration=Calibration(estimator, 0.0))
     records = assessor.assess([case.passage for case in cases], [case.record for case in cases])
     confidences = np.array([record.confidence for record in records], float)
     log_probabilities = np.array([record.log_probability for record in records], float)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,10 @@ from sacrebleu.metrics import CHRF
 
 from ugmmt.data.prepared import PreparedData
 from ugmmt.errors import UgmmtError
+from ugmmt.evaluation.metrics import scores
+from ugmmt.evaluation.metrics.significance import paired_bootstrap
 from ugmmt.evaluation.ranking import rank_lines
 from ugmmt.evaluation.trial import Trial, raised_uncertainty
-from ugmmt.metrics import scores
-from ugmmt.metrics.significance import paired_bootstrap
 from ugmmt.text.moses import paper_tokenise
 from ugmmt.translator import Translator
 
@@ -40,9 +39,7 @@ def evaluate(
     translations = [result.translation for result in results]
     if failed := [result.error for result in results if result.error]:
         notes.append(f"{len(failed):,} row(s) had errors and count as they came out: {failed[0]}")
-    if not (trial.tokenised or find_spec("sacremoses")):
-        notes.append("The paper's BLEU and METEOR are left out: they need sacremoses.")
-    elif not scores.has_meteor():
+    if not scores.has_meteor():
         notes.append("METEOR is left out: it needs NLTK. Install ugmmt[meteor].")
 
     raised = raised_uncertainty(trial.pictured().score())
@@ -66,19 +63,19 @@ def evaluate(
     return report
 
 
-def _as_in_the_paper(trial: Trial, *texts: Sequence[str]) -> list[Sequence[str]] | None:
+def _as_in_the_paper(trial: Trial, *texts: Sequence[str]) -> list[Sequence[str]]:
     if trial.tokenised:
         return list(texts)
-    return [paper_tokenise(t, trial.target) for t in texts] if find_spec("sacremoses") else None
+    return [paper_tokenise(t, trial.target) for t in texts]
 
 
 def _scores(trial: Trial, translations: Sequence[str]) -> dict[str, scores.Score]:
     found = {} if trial.tokenised else {"bleu": scores.bleu(translations, trial.references)}
     found["chrf"] = scores.chrf(translations, trial.references)
-    if tokenised := _as_in_the_paper(trial, translations, trial.references):
-        found["paper_bleu"] = scores.paper_bleu(*tokenised)
-        if scores.has_meteor():
-            found["meteor"] = scores.meteor(*tokenised)
+    tokenised = _as_in_the_paper(trial, translations, trial.references)
+    found["paper_bleu"] = scores.paper_bleu(*tokenised)
+    if scores.has_meteor():
+        found["meteor"] = scores.meteor(*tokenised)
     return found
 
 

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ugmmt.calibration.stored import FILE_NAME
+from ugmmt.backends.base import BaseBackend
 from ugmmt.errors import UgmmtError
-from ugmmt.models.store import CONFIG, StoredModel, save_model
-from ugmmt.storage import file_digest
+from ugmmt.quality.calibration import FILE_NAME
+from ugmmt.store.files import file_digest
+from ugmmt.store.models import CONFIG
 
 
 @contextmanager
-def model_copy(stored: StoredModel, out: Path) -> Iterator[Path]:
+def model_copy(backend: BaseBackend, out: Path) -> Iterator[Path]:
     """Yield a folder of the model to add a calibration to. It is at `out` if the block ends well.
 
     If `out` holds this very model already, as a model or a run, that folder is the one yielded.
@@ -22,11 +23,11 @@ def model_copy(stored: StoredModel, out: Path) -> Iterator[Path]:
         raise UgmmtError(f"--out {out} is a file. Name a folder for the calibrated model.")
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
-    originals = _files(stored.folder) if stored.folder else {}
+    originals = _files(backend.folder) if backend.folder else {}
     with tempfile.TemporaryDirectory(".partial", f".{out.name}.", out.parent) as scratch:
         copy = Path(scratch) / "model"
-        if stored.folder is None:
-            save_model(stored, copy)
+        if backend.folder is None:
+            backend.save(copy)
         for name, path in originals.items():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy / name)

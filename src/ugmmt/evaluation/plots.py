@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ugmmt.errors import UgmmtError
-from ugmmt.storage import atomic_path
+from ugmmt.store.files import atomic_path
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 

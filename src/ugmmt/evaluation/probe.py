@@ -49,5 +49,5 @@ def probe(
     report["uncertainty"] = probe_uncertainty(trial, beam)
 
     blind = answer("no", "The model does not use a picture: it reads text alone.")
-    fuses = translator._model.info.feature_width
+    fuses = translator.backend.feature_width
     return report | {"notes": notes, "verdict": verdict(report) if fuses else blind}

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ugmmt.metrics.confidence import auroc, calibration_error, risk_coverage
-from ugmmt.metrics.scores import sentence_chrf
-from ugmmt.metrics.words import right_words
+from ugmmt.evaluation.metrics.confidence import auroc, calibration_error, risk_coverage
+from ugmmt.evaluation.metrics.scores import sentence_chrf
+from ugmmt.quality.word_labels import right_words
 from ugmmt.records import Translation
 
 _COVERAGES = np.arange(1, 21) / 20

@@ -9,7 +9,7 @@ import numpy as np
 
 from ugmmt.data.prepared import PreparedData, Split
 from ugmmt.errors import UgmmtError
-from ugmmt.metrics.significance import Estimate, share_interval
+from ugmmt.evaluation.metrics.significance import Estimate, share_interval
 from ugmmt.records import Translation
 from ugmmt.translator import Translator
 
@@ -38,13 +38,12 @@ class Trial:
         rows = data.split(split)
         _check_text_fits(translator, data)
         pictures, notes = _pictures(translator, data, rows)
-        if translator._model.info.paper and not data.paper:
+        if translator.backend.paper and not data.paper:
             notes.append("The model writes lower case, which its cased scores count as wrong.")
-        retrieved = translator._stored.retrieval is not None
-        translator = translator._verbatim() if data.paper else translator
+        retrieved = translator.backend.retrieval is not None
         sources, references = rows.texts[translator.source], rows.texts[translator.target]
         trial = cls(
-            translator._without_retrieval(),
+            Translator(replace(translator.pipeline, verbatim=data.paper, retrieves=False)),
             sources,
             references,
             pictures,
@@ -117,7 +116,7 @@ def _check_text_fits(translator: Translator, data: PreparedData) -> None:
             f"The model translates {translator.source} to {translator.target}, but {data.folder} "
             f"holds {', '.join(data.languages)}. Prepare that pair, or choose another model."
         )
-    if data.paper and not translator._model.info.paper:
+    if data.paper and not translator.backend.paper:
         raise UgmmtError(
             f"{data.folder} holds the paper's tokenised text, but the model reads ordinary text. "
             "Prepare the corpus without --paper: evaluate then reports the paper's BLEU as well."
@@ -128,18 +127,18 @@ def _pictures(
     translator: Translator, data: PreparedData, split: Split
 ) -> tuple[Pictures, list[str]]:
     """Return each row's picture if the model can use it, and notes on any that it cannot."""
-    info, index = translator._model.info, translator._stored.retrieval
+    backend, index = translator.backend, translator.backend.retrieval
     nothing: Pictures = [None] * len(split)
     if index is not None:
         return _retrieved(translator, data, split), []
     if (features := data.features()) is None:
         return nothing, []
-    if not info.feature_width:
+    if not backend.feature_width:
         return nothing, ["The pictures are not used: the model reads text alone."]
-    if (info.encoder, info.feature_width) != (data.encoder, data.feature_width):
+    if (backend.encoder, backend.feature_width) != (data.encoder, data.feature_width):
         return nothing, [
-            f"The pictures are not used: the model learnt from {info.encoder or 'unnamed'} "
-            f"features of width {info.feature_width}, and the data has "
+            f"The pictures are not used: the model learnt from {backend.encoder or 'unnamed'} "
+            f"features of width {backend.feature_width}, and the data has "
             f"{data.encoder or 'unnamed'} features of width {data.feature_width}."
         ]
     return [features[line] if line >= 0 else None for line in split.picture_rows], []
@@ -147,7 +146,7 @@ def _pictures(
 
 def _retrieved(translator: Translator, data: PreparedData, split: Split) -> Pictures:
     """Use what `prepare` retrieved if it searched this model's index; else search it now."""
-    index, prepared = translator._stored.retrieval, data.retrieval_index()
+    index, prepared = translator.backend.retrieval, data.retrieval_index()
     assert index is not None
     if (
         prepared is not None
@@ -156,5 +155,5 @@ def _retrieved(translator: Translator, data: PreparedData, split: Split) -> Pict
         and np.array_equal(index.features, prepared.features)
     ):
         return list(data.features()[split.retrieved])  # type: ignore[index]
-    found = index.search(split.texts[translator.source], translator._model.device)
+    found = index.search(split.texts[translator.source], translator.backend.device)
     return list(index.features[found])

@@ -1,1 +1,1 @@
-"""Tables, sentences, subwords and protected spans."""
+"""Normalisation, segmentation, truecasing, placeholders and subwords."""

@@ -9,9 +9,9 @@ from typing import Self
 import regex
 
 from ugmmt.errors import UgmmtError
-from ugmmt.storage import read_versioned, write_versioned
+from ugmmt.store.files import read_versioned, write_versioned
 from ugmmt.text.marks import MASK
-from ugmmt.text.typography import tidy
+from ugmmt.text.normalisation import tidy
 
 FILE_NAME = "lexicon.json"
 _VERSION = 1

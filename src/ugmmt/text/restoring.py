@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_letters
 
-from ugmmt.text.typography import tidy
+from ugmmt.text.normalisation import tidy
 
 _MARK = re.compile(r"(⟦\d*+⟧?|⟧)")
 _TAG = re.compile(r"[<\[](/?)([A-Za-z][\w:.-]*+)[^<>\[\]]*+(?<!/)[>\]]")
@@ -54,6 +54,8 @@ class SourceSentence:
     """Words that are copied because they look like names. They may be unknown ordinary words."""
     continues: bool = False
     """Whether this is a piece of a longer sentence, and not the last."""
+    tags: tuple[tuple[str, str], ...] = ()
+    """The pairs of placeholders that open and close a span of the text."""
 
     def restore(self, words: Sequence[str]) -> Restored:
         """Put the spans back. A placeholder that is invented or repeated is dropped."""

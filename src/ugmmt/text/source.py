@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ugmmt.errors import UgmmtError
-from ugmmt.text.casing import recase
 from ugmmt.text.lexicon import WORD, Lexicon
+from ugmmt.text.normalisation import plain, respaced, tidy
 from ugmmt.text.restoring import Edge, Restored, SourceSentence, Span, locate
-from ugmmt.text.sentences import ORDINALS_WITH_A_STOP, cut_to_fit, share_out, split_sentences
+from ugmmt.text.segmentation import ORDINALS_WITH_A_STOP, cut_to_fit, share_out, split_sentences
 from ugmmt.text.spans import HELD, Kind, Vault, chars, hold_exact, hold_values, kind_of
-from ugmmt.text.typography import plain, respaced, tidy
+from ugmmt.text.truecasing import recase
 
 __all__ = ["MAX_CHARACTERS", "Restored", "SourceSentence", "SourceText", "as_scored", "read_source"]
 

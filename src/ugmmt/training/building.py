@@ -4,13 +4,13 @@ from dataclasses import fields
 from itertools import compress
 
 from ugmmt.data.prepared import PreparedData
-from ugmmt.models.fusion import GatedFusion
-from ugmmt.models.interface import ModelInfo, TranslationModel
-from ugmmt.models.layers import Architecture
-from ugmmt.models.pretrained.backbone import load_backbone
-from ugmmt.models.pretrained.model import PretrainedModel, Tuning
-from ugmmt.models.transformer import Transformer
-from ugmmt.text.subwords import Subwords
+from ugmmt.nn.fusion import GatedFusion
+from ugmmt.nn.interface import ModelInfo, TranslationModel
+from ugmmt.nn.layers import Architecture
+from ugmmt.nn.pretrained.backbone import load_backbone
+from ugmmt.nn.pretrained.model import PretrainedModel, Tuning
+from ugmmt.nn.transformer import Transformer
+from ugmmt.text.subwords.vocabulary import Subwords
 from ugmmt.training.grounding import ground
 from ugmmt.training.inheriting import inherit
 from ugmmt.training.pictures import PictureTable

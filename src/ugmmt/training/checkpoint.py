@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from ugmmt.errors import UgmmtError
-from ugmmt.storage import atomic_path
+from ugmmt.store.files import atomic_path
 
 FILE_NAME = "checkpoint.safetensors"
 _VERSION = 1

@@ -7,9 +7,9 @@ once it has saturated it hardly opens again.
 import torch
 from torch import Tensor
 
-from ugmmt.models.fusion import EarlyFusion
-from ugmmt.models.interface import TranslationModel
-from ugmmt.models.transformer import Transformer
+from ugmmt.nn.fusion import EarlyFusion
+from ugmmt.nn.interface import TranslationModel
+from ugmmt.nn.transformer import Transformer
 from ugmmt.text.visual_words import COLOURS, NOUNS, mentions
 
 # Colours are the harder to predict, so the regression shrinks them more.

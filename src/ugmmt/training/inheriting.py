@@ -8,9 +8,10 @@ from torch import Tensor
 
 from ugmmt.data.prepared import PreparedData
 from ugmmt.errors import UgmmtError
-from ugmmt.models.interface import TranslationModel
-from ugmmt.models.store import bundled_names, find_model, load_model, set_weights
-from ugmmt.models.transformer import Transformer
+from ugmmt.nn.interface import TranslationModel
+from ugmmt.nn.saving import load_model, set_weights
+from ugmmt.nn.transformer import Transformer
+from ugmmt.store.models import bundled_names, find_model
 from ugmmt.training.settings import Settings
 
 

@@ -13,21 +13,21 @@ from typing import Any
 import numpy as np
 import torch
 
-from ugmmt.data.batching import Batcher, Update
 from ugmmt.data.prepared import PreparedData
 from ugmmt.errors import UgmmtError
-from ugmmt.models.store import set_weights
+from ugmmt.nn.batching import Batcher, Update
+from ugmmt.nn.saving import set_weights
 from ugmmt.progress import note, progress
-from ugmmt.storage import atomic_path
+from ugmmt.store.files import atomic_path
 from ugmmt.training import execution
+from ugmmt.training.augmentation.epochs import Curriculum
 from ugmmt.training.building import build_model, give_first_weights
 from ugmmt.training.checkpoint import Checkpoint, Position, Weights
-from ugmmt.training.curriculum import Curriculum
+from ugmmt.training.export import store_model
 from ugmmt.training.objective import Objective
 from ugmmt.training.optimisers import learning_rate
 from ugmmt.training.pictures import PictureTable
 from ugmmt.training.settings import Settings
-from ugmmt.training.storing import store_model
 from ugmmt.training.updater import Updater
 from ugmmt.training.workers import Team
 

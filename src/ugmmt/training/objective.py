@@ -4,11 +4,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ugmmt.data.batch import IGNORED, Batch
-from ugmmt.models.interface import States, TextOnlyPass, TranslationModel
+from ugmmt.nn.batch import IGNORED, Batch
+from ugmmt.nn.fused_loss import TERMS, TOKEN_STEP, Head
+from ugmmt.nn.interface import States, TextOnlyPass, TranslationModel
+from ugmmt.nn.loss import UncertaintyGuidedLoss
 from ugmmt.training.settings import Settings
-from ugmmt.uncertainty.head import TERMS, TOKEN_STEP, Head
-from ugmmt.uncertainty.loss import UncertaintyGuidedLoss
 
 
 class Objective(nn.Module):

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ugmmt.models.interface import TranslationModel
+from ugmmt.nn.interface import TranslationModel
 from ugmmt.training.settings import Settings
 
 _FIRST_RATE = 1e-7

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 
 from ugmmt.data.prepared import PreparedData, Split
-from ugmmt.data.stand_ins import predict_features
 from ugmmt.text.visual_words import names_womans_role
+from ugmmt.training.augmentation.synthetic_features import predict_features
 from ugmmt.training.settings import Settings
 
 

@@ -38,29 +38,6 @@ _BEST: dict[str, Any] = _CPU | {
     "picture_swap": 0.1,
 }
 
-_LARGE: dict[str, Any] = _CPU | {
-    "fusion": "early",
-    "width": 256,
-    "feed_forward": 1024,
-    "encoder_layers": 6,
-    "decoder_layers": 3,
-    "dropout": 0.3,
-    "consistency": 1.5,
-    "epochs": 200,
-    "update_tokens": 8192,
-    "learning_rate": 0.003,
-    "average_epochs": 5,
-    "other_directions": 0.6,
-    "source_subword_dropout": 0.1,
-    "mask_share": 0.3,
-    "stand_ins": True,
-    "picture_noise": 0.5,
-    "picture_dropout": 0.5,
-    "picture_swap": 0.1,
-    "int8_weights": True,
-    "compile": "all",
-}
-
 # Laid over any preset when `backbone` is set.
 BACKBONE: dict[str, Any] = {
     "fusion": "early",
@@ -83,5 +60,3 @@ BACKBONE: dict[str, Any] = {
 FULL_FINE_TUNING: dict[str, Any] = BACKBONE | {"learning_rate": 0.0001, "dropout": 0.1}
 
 PRESETS: dict[str, dict[str, Any]] = {"cpu": _CPU, "paper": {}, "best": _BEST}
-# What a name meant in earlier releases. A run that was begun under it resumes under it.
-FORMER_PRESETS: dict[str, list[dict[str, Any]]] = {"best": [_LARGE]}

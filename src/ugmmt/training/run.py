@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -12,16 +12,15 @@ import torch
 from ugmmt.data.prepared import PreparedData
 from ugmmt.devices import choose_device
 from ugmmt.errors import UgmmtError
-from ugmmt.models.store import find_model
 from ugmmt.progress import note
-from ugmmt.storage import LOCK_NAME, exclusive, read_versioned, write_versioned
+from ugmmt.store.files import LOCK_NAME, exclusive, read_versioned, write_versioned
+from ugmmt.store.models import find_model
 from ugmmt.text.visual_words import LANGUAGES
 from ugmmt.training import checkpoint
 from ugmmt.training.execution import local_workers
 from ugmmt.training.inheriting import with_parent_shape
 from ugmmt.training.loop import MODEL, Trainer
-from ugmmt.training.presets import FORMER_PRESETS
-from ugmmt.training.settings import Settings, lay_over, resolve_settings
+from ugmmt.training.settings import Settings, given_values, resolve_settings
 from ugmmt.training.workers import Team, local_team, torchrun_team, under_torchrun
 
 MANIFEST = "run.json"
@@ -43,7 +42,10 @@ def train(
     resumes an interrupted run, and returns at once for a finished one.
     """
     out, prepared = Path(out), PreparedData.open(data)
-    chosen = _as_begun(out, prepared, preset, config, settings)
+    chosen = resolve_settings(preset, config, settings)
+    given = given_values(config, settings)
+    request = {"preset": preset, **{k: v for k, v in chosen.of_the_result().items() if k in given}}
+    chosen = _as_begun(out, _fitted(chosen, prepared), request)
     where = choose_device(device)
     if where.type == "cuda":
         index = int(os.environ["LOCAL_RANK"]) if under_torchrun() else where.index
@@ -56,7 +58,7 @@ def train(
             stack.enter_context(torch.cuda.device(where))
         team = stack.enter_context(torchrun_team(where)) if under_torchrun() else Team()
         if team.leads:
-            stack.enter_context(_claimed(out, prepared, chosen))
+            stack.enter_context(_claimed(out, prepared, chosen, request))
         if team.from_leader(find_model(out / MODEL) is not None):
             note(f"{out} is already trained.")
             return out
@@ -69,22 +71,16 @@ def train(
     return out
 
 
-def _as_begun(
-    out: Path,
-    data: PreparedData,
-    preset: str,
-    config: str | Path | None,
-    overrides: Mapping[str, Any] | None,
-) -> Settings:
-    """Resolve the settings, by the preset's former meaning if `out` was begun under that."""
-    if preset in FORMER_PRESETS and (out / MANIFEST).is_file():
-        begun = read_versioned(out / MANIFEST, "run", _VERSION)
-        for recipe in FORMER_PRESETS[preset]:
-            with suppress(UgmmtError):
-                former = _fitted(lay_over(recipe, config, overrides), data)
-                _require_same(begun, data, former.of_the_result(), out)
-                return former
-    return _fitted(resolve_settings(preset, config, overrides), data)
+def _as_begun(out: Path, settings: Settings, request: dict[str, Any]) -> Settings:
+    """The request that began a run resumes it, whatever its preset has since come to mean."""
+    if not (out / MANIFEST).is_file():
+        return settings
+    begun = read_versioned(out / MANIFEST, "run", _VERSION)
+    own = replace(settings, **(Settings().of_the_result() | begun["settings"]))
+    if "request" in begun:
+        return own if begun["request"] == request else settings
+    # With no record of the request, only the settings that are named now can disagree.
+    return replace(own, **{name: getattr(settings, name) for name in request if name != "preset"})
 
 
 def _fitted(settings: Settings, data: PreparedData) -> Settings:
@@ -104,7 +100,9 @@ def _fitted(settings: Settings, data: PreparedData) -> Settings:
 
 
 @contextmanager
-def _claimed(out: Path, data: PreparedData, settings: Settings) -> Iterator[None]:
+def _claimed(
+    out: Path, data: PreparedData, settings: Settings, request: dict[str, Any]
+) -> Iterator[None]:
     """Hold `out`, which must be new, empty, or a run of this data under these settings."""
     manifest = out / MANIFEST
     foreign = out.is_dir() and any(not path.name.startswith(".") for path in out.iterdir())
@@ -116,7 +114,7 @@ def _claimed(out: Path, data: PreparedData, settings: Settings) -> Iterator[None
         if manifest.exists():
             _require_same(read_versioned(manifest, "run", _VERSION), data, wanted, out)
         else:
-            content = {"data": data.fingerprint, "settings": wanted}
+            content = {"data": data.fingerprint, "settings": wanted, "request": request}
             write_versioned(manifest, "run", _VERSION, content)
         for abandoned in out.glob(".*.partial"):
             abandoned.unlink()

@@ -141,20 +141,10 @@ def resolve_settings(
     """Lay a TOML file over a preset, and overrides over both. Overrides may be text, as typed."""
     if preset not in PRESETS:
         raise UgmmtError(f"There is no preset {preset!r}. Use one of: {', '.join(PRESETS)}.")
-    return lay_over(PRESETS[preset], config, overrides)
-
-
-def lay_over(
-    recipe: Mapping[str, Any], config: str | Path | None, overrides: Mapping[str, Any] | None
-) -> Settings:
-    values: dict[str, Any] = {}
-    for name, value in _read_config(config).items():
-        values[name] = _checked(name, value, f"{config}: ")
-    for name, value in (overrides or {}).items():
-        values[name] = _checked(name, value, "")
+    values = given_values(config, overrides)
     if values.get("backbone"):
         values = (FULL_FINE_TUNING if values.get("full_fine_tuning") else BACKBONE) | values
-    settings = Settings(**{**recipe, **values})
+    settings = Settings(**{**PRESETS[preset], **values})
     if settings.width % settings.heads or settings.width % 2:
         raise UgmmtError(
             f"width ({settings.width}) must be even, and a multiple of heads ({settings.heads})."
@@ -166,6 +156,12 @@ def lay_over(
             "expected=softmax and text_only_gradient do not work with R-Drop. Set consistency=0."
         )
     return settings
+
+
+def given_values(config: str | Path | None, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Return the settings that the user named, checked."""
+    values = {name: _checked(name, v, f"{config}: ") for name, v in _read_config(config).items()}
+    return values | {name: _checked(name, v, "") for name, v in (overrides or {}).items()}
 
 
 def _read_config(config: str | Path | None) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 
-from ugmmt.data.batch import Batch
-from ugmmt.data.batching import Update
+from ugmmt.nn.batch import Batch
+from ugmmt.nn.batching import Update
 from ugmmt.training.objective import Objective
 from ugmmt.training.optimisers import build_optimisers
 from ugmmt.training.settings import Settings

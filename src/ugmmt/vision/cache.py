@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ugmmt.progress import note
-from ugmmt.storage import fingerprint
+from ugmmt.store.files import fingerprint
 
 # Raise the version whenever the same input and encoder would give another vector.
 _FILE_NAME = "vectors-v1.sqlite"

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 
 from ugmmt.devices import has_fast_bfloat16
-from ugmmt.vision import hub
+from ugmmt.store import hub
 
 # Processors that scale the short side up would make a thin strip enormous.
 _MAX_ASPECT = 16

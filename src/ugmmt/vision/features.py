@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from ugmmt.progress import progress
-from ugmmt.storage import file_digest
+from ugmmt.store.files import file_digest
+from ugmmt.store.hub import EncoderUnavailable
 from ugmmt.vision.cache import VectorCache
 from ugmmt.vision.encoders import PictureEncoder
-from ugmmt.vision.hub import EncoderUnavailable
 from ugmmt.vision.names import DEFAULT_ENCODER, encoder_name
 from ugmmt.vision.pictures import PictureError, PictureSource, describe, open_picture
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ugmmt.errors import UgmmtError
-from ugmmt.text.tables import read_lines
+from ugmmt.formats.tables import read_lines
 
 _ROWS_AT_ONCE = 4096
 

@@ -14,7 +14,7 @@ from torch.nn.functional import normalize
 
 from ugmmt.errors import UgmmtError
 from ugmmt.progress import progress
-from ugmmt.storage import atomic_path, read_versioned, write_versioned
+from ugmmt.store.files import atomic_path, read_versioned, write_versioned
 from ugmmt.vision.cache import VectorCache
 from ugmmt.vision.encoders import CaptionEncoder
 
@@ -73,7 +73,7 @@ class RetrievalIndex:
             ) from error
 
     def search(
-        self, texts: Sequence[str], device: torch.device, whole_corpus: bool = False
+        self, texts: Sequence[str], device: torch.device | str, whole_corpus: bool = False
     ) -> np.ndarray:
         """Return [texts, 5] positions by falling cosine; an index of fewer repeats its own.
 
@@ -81,7 +81,7 @@ class RetrievalIndex:
         """
         if not texts:
             return np.empty((0, PICTURES_FOUND), np.int64)
-        queries = torch.from_numpy(self._embed(texts, device, whole_corpus))
+        queries = torch.from_numpy(self._embed(texts, torch.device(device), whole_corpus))
         keys = normalize(torch.tensor(self.keys, dtype=torch.float32, device=device), dim=1)
         count = min(PICTURES_FOUND, len(keys))
         nearest = [

@@ -50,11 +50,11 @@ def calibrate(
     revision: options.Revision = None,
 ) -> None:
     """Fit a model's confidence, and set a review threshold with a guarantee."""
-    from ugmmt.app.bulk.inputs import Reading, from_file
-    from ugmmt.app.bulk.job import Job
-    from ugmmt.app.bulk.model import Model
-    from ugmmt.app.bulk.outputs import is_plain
     from ugmmt.app.judged import draw_sample, read_judged
+    from ugmmt.jobs.inputs import Reading, from_file
+    from ugmmt.jobs.job import Job
+    from ugmmt.jobs.model import Model
+    from ugmmt.jobs.outputs import is_plain
     from ugmmt.progress import note
 
     reading = Reading(images, text_column, image_column, translation_column, sheet, encoding)
@@ -87,7 +87,7 @@ def calibrate(
 
 
 def _rows_used(report: "Report") -> list[str]:
-    from ugmmt.app.figures import number
+    from ugmmt.app.measurements import number
 
     lines = []
     if report.fitted_on:

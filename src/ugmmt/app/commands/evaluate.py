@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ugmmt.app import options
-from ugmmt.app.figures import columns, coverage, interval, number, percent
+from ugmmt.app.measurements import columns, coverage, interval, number, percent
 from ugmmt.progress import note
 
 _METRICS = {"bleu": "BLEU", "chrf": "chrF", "paper_bleu": "paper's BLEU", "meteor": "METEOR"}

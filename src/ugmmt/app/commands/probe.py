@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ugmmt.app import options
-from ugmmt.app.figures import columns, coverage, interval, number, percent
+from ugmmt.app.measurements import columns, coverage, interval, number, percent
 from ugmmt.progress import note
 
 _fine = partial(number, digits=3)

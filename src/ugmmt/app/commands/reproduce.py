@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ugmmt.app import options
-from ugmmt.app.figures import columns
+from ugmmt.app.measurements import columns
 from ugmmt.errors import UgmmtError
 from ugmmt.evaluation.paper.grid import SYSTEMS, grid
 

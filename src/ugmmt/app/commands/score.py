@@ -32,9 +32,9 @@ def score(
     revision: options.Revision = None,
 ) -> None:
     """Say how sure the model is of given translations, whoever made them."""
-    from ugmmt.app.bulk.inputs import Reading, from_file
-    from ugmmt.app.bulk.job import Job
-    from ugmmt.app.bulk.model import Model
+    from ugmmt.jobs.inputs import Reading, from_file
+    from ugmmt.jobs.job import Job
+    from ugmmt.jobs.model import Model
 
     scored = translation_column or "translation"
     reading = Reading(images, text_column, image_column, scored, sheet, encoding)

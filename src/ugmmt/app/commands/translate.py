@@ -15,7 +15,7 @@ from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
 
 if TYPE_CHECKING:
-    from ugmmt.app.bulk.inputs import Input, Reading
+    from ugmmt.jobs.inputs import Input, Reading
 
 STANDARD_STREAM = Path("-")
 
@@ -51,9 +51,9 @@ def translate(
     revision: options.Revision = None,
 ) -> None:
     """Translate a text, standard input or a file, with pictures if there are any."""
-    from ugmmt.app.bulk import inputs
-    from ugmmt.app.bulk.job import Job
-    from ugmmt.app.bulk.model import Model
+    from ugmmt.jobs import inputs
+    from ugmmt.jobs.job import Job
+    from ugmmt.jobs.model import Model
 
     if text is not None and input is not None:
         raise UgmmtError("Give either a text or --input, not both.")
@@ -79,7 +79,7 @@ def translate(
 
 
 def _standard_input(stack: ExitStack, reading: "Reading", output: Path | None) -> "Input":
-    from ugmmt.app.bulk import inputs
+    from ugmmt.jobs import inputs
 
     if sys.stdin.isatty():
         note("Type a sentence a line. Ctrl-D ends.")

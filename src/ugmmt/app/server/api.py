@@ -13,13 +13,13 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 
 from ugmmt import __version__
-from ugmmt.app.report.page import ASSETS as SHARED_ASSETS
-from ugmmt.app.report.page import build_page
 from ugmmt.app.server.batching import Batcher, QueueFull, Row, Work
 from ugmmt.app.server.bodies import openapi_body, read_rows
 from ugmmt.app.server.guards import UploadGuard, busy, key_check
 from ugmmt.app.server.limits import Limits
 from ugmmt.errors import UgmmtError
+from ugmmt.jobs.review.page import ASSETS as SHARED_ASSETS
+from ugmmt.jobs.review.page import build_page
 from ugmmt.records import Translation
 
 if TYPE_CHECKING:

@@ -25,8 +25,10 @@ from ugmmt.evaluation.probes.controls import distinct_pictures
 from ugmmt.evaluation.probes.pictures import probe_pictures
 from ugmmt.evaluation.probes.uncertainty import probe_uncertainty
 from ugmmt.evaluation.trial import Trial, raised_uncertainty
-from ugmmt.storage import exclusive, fingerprint
+from ugmmt.store.files import exclusive, fingerprint
+from ugmmt.store.models import read_config
 from ugmmt.text.lexicon import Lexicon
+from ugmmt.training.loop import MODEL
 from ugmmt.training.run import train
 from ugmmt.training.settings import resolve_settings
 from ugmmt.translator import Translator
@@ -61,7 +63,7 @@ def run_cell(
         curve = [json.loads(line) for line in (run / "log.jsonl").read_text("utf-8").splitlines()]
         record = {
             **conditions,
-            "recipe": translator._stored.training["settings"],
+            "recipe": read_config(run / MODEL)["training"]["settings"],
             "commit": commit,
             "device": _device_name(choose_device(device)),
             "torch": torch.__version__,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
+from ugmmt.evaluation.metrics.significance import student_p_value
 from ugmmt.evaluation.paper import published
 from ugmmt.evaluation.paper.grid import TEST_SPLITS, baseline_of
 from ugmmt.evaluation.paper.results import CellResult
 from ugmmt.evaluation.paper.scoring import cell_of
-from ugmmt.metrics.significance import student_p_value
 
 SIGNIFICANT = 0.05
 PAPERS_COLUMNS = [(pair, split) for pair in published.PAIRS for split in TEST_SPLITS]

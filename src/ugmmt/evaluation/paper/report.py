@@ -6,13 +6,13 @@ from typing import Any
 
 from ugmmt.errors import UgmmtError
 from ugmmt.evaluation import plots
-from ugmmt.evaluation.paper import evidence, figures, published, tables
+from ugmmt.evaluation.paper import curves, evidence, published, tables
 from ugmmt.evaluation.paper.markdown import MISSING, escape, table
 from ugmmt.evaluation.paper.measured import Measured
 from ugmmt.evaluation.paper.results import CellResult, examples_of, read_results
 from ugmmt.evaluation.paper.scoring import FILE_NAME, score_cells
 from ugmmt.progress import note
-from ugmmt.storage import atomic_path
+from ugmmt.store.files import atomic_path
 
 _INTRODUCTION = """# The paper's tables, beside ours
 
@@ -31,7 +31,7 @@ def write_report(corpus: str | Path, out: str | Path) -> list[Path]:
     lines = score_cells(results, corpus, out)
     measured, drawn = Measured(results, lines), []
     if plots.can_plot():
-        drawn = figures.draw_all(results, out)
+        drawn = curves.draw_all(results, out)
     else:
         note("The figures are left out: they need matplotlib. Install ugmmt[plots].")
     blocks = [
@@ -56,7 +56,7 @@ def write_report(corpus: str | Path, out: str | Path) -> list[Path]:
 def _figure_2(results: Sequence[CellResult]) -> Iterator[str]:
     yield "## Figure 2: uncertainty word by word, and over training"
     source, rows = published.FIGURE_2_SOURCE, []
-    for result, example in examples_of(results, source, figures.FIGURE_2_SYSTEMS):
+    for result, example in examples_of(results, source, curves.FIGURE_2_SYSTEMS):
         words = zip(example["words"], example["uncertainty"], strict=True)
         rows.append(
             [

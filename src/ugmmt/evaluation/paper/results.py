@@ -10,7 +10,7 @@ from typing import Any
 from ugmmt.errors import UgmmtError
 from ugmmt.evaluation.paper import published
 from ugmmt.evaluation.paper.grid import Cell
-from ugmmt.storage import atomic_path, read_versioned, write_versioned
+from ugmmt.store.files import atomic_path, read_versioned, write_versioned
 
 VERSION = 1
 _MANIFEST = "cell.json"

@@ -8,12 +8,12 @@ from typing import Any
 from ugmmt.data.cleaning import clean
 from ugmmt.data.corpora import Reading, read_corpus
 from ugmmt.errors import UgmmtError
+from ugmmt.evaluation.metrics.scores import bleu_metric, has_meteor, meteor, paper_bleu
+from ugmmt.evaluation.metrics.significance import paired_bootstrap
 from ugmmt.evaluation.paper.grid import TEST_SPLITS, Cell
 from ugmmt.evaluation.paper.results import CellResult
-from ugmmt.metrics.scores import bleu_metric, has_meteor, meteor, paper_bleu
-from ugmmt.metrics.significance import paired_bootstrap
 from ugmmt.progress import note, progress
-from ugmmt.storage import atomic_path, fingerprint
+from ugmmt.store.files import atomic_path, fingerprint
 
 FILE_NAME = "paper.jsonl"
 VERSION = 1

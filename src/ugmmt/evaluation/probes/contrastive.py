@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ugmmt.errors import UgmmtError
-from ugmmt.metrics.significance import mean_interval
+from ugmmt.evaluation.metrics.significance import mean_interval
 from ugmmt.translator import Translator
 
 
@@ -69,7 +69,7 @@ def probe_contrastive(translator: Translator, cases: ContrastiveSet) -> dict[str
 
 
 def _lines(path: Path) -> list[str]:
-    from ugmmt.text.tables import read_lines  # The other probes need none of its libraries.
+    from ugmmt.formats.tables import read_lines  # The other probes need none of its libraries.
 
     lines = [line.strip() for line in read_lines(path)]
     while lines and not lines[-1]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ugmmt.evaluation.metrics.significance import mean_interval
 from ugmmt.evaluation.probes.controls import with_wrong_pictures, without_pictures
 from ugmmt.evaluation.trial import Trial
-from ugmmt.metrics.significance import mean_interval
 from ugmmt.text.visual_words import COLOURS, NOUNS, Concept, masked, mentions, names
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ugmmt.calibration.assessing import MISMATCH
+from ugmmt.evaluation.metrics.significance import share_interval
 from ugmmt.evaluation.trial import Trial
-from ugmmt.metrics.significance import share_interval
+from ugmmt.quality.review_rule import MISMATCH
 from ugmmt.records import Translation
 
 FALSE_ALARMS = 0.05
@@ -23,7 +23,7 @@ def probe_mismatches(
 
     The trials hold the same sentences, all with a picture. None if the model has no matcher.
     """
-    matcher = right.translator._matcher
+    matcher = right.translator.pipeline.assessor.matcher
     if matcher is None or right.retrieved:
         return None
     own, swapped = (

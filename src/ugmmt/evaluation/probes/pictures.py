@@ -1,17 +1,19 @@
 """What changes when a whole sentence gets a wrong picture, noise or none."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
+from ugmmt.backends.neural.backend import NeuralBackend
+from ugmmt.evaluation.metrics.scores import bleu_metric
+from ugmmt.evaluation.metrics.significance import mean_interval, paired_bootstrap
 from ugmmt.evaluation.probes.controls import with_noise, with_wrong_pictures, without_pictures
 from ugmmt.evaluation.probes.mismatch import probe_mismatches
 from ugmmt.evaluation.trial import Trial, raised_uncertainty
-from ugmmt.metrics.scores import bleu_metric
-from ugmmt.metrics.significance import mean_interval, paired_bootstrap
-from ugmmt.models.fusion import gate_openings
+from ugmmt.nn.fusion import gate_openings
 
 
 def probe_pictures(trial: Trial, beam: int = 5) -> dict[str, Any]:
@@ -32,7 +34,7 @@ def probe_pictures(trial: Trial, beam: int = 5) -> dict[str, Any]:
 
     right = None
     for name, condition in conditions.items():
-        with gate_openings(trial.translator._model) as openings:
+        with _gate_openings(trial) as openings:
             scored = condition.score()
         log_probability = np.array([result.log_probability for result in scored], dtype=float)
         right = log_probability if right is None else right
@@ -60,6 +62,11 @@ def probe_pictures(trial: Trial, beam: int = 5) -> dict[str, Any]:
             pictured, conditions["wrong"], translated["right"], translated["wrong"]
         ),
     }
+
+
+def _gate_openings(trial: Trial) -> AbstractContextManager[list[float]]:
+    backend = trial.translator.backend
+    return gate_openings(backend.model) if isinstance(backend, NeuralBackend) else nullcontext([])
 
 
 def _bleu(texts: Mapping[str, Sequence[str]], trial: Trial) -> dict[str, Any]:

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ugmmt.decoding.hypothesis import Hypothesis
-from ugmmt.decoding.search import search
+from ugmmt.backends.base import Hypothesis, Sentence
+from ugmmt.evaluation.metrics.confidence import auroc
+from ugmmt.evaluation.metrics.scores import bleu, paper_bleu
+from ugmmt.evaluation.metrics.significance import mean_interval
 from ugmmt.evaluation.trial import Trial
-from ugmmt.metrics.confidence import auroc
-from ugmmt.metrics.scores import bleu, paper_bleu
-from ugmmt.metrics.significance import mean_interval
-from ugmmt.metrics.words import right_words
+from ugmmt.quality.word_labels import right_words
 from ugmmt.text.lexicon import words_of
 from ugmmt.text.moses import paper_tokenise
 
@@ -24,28 +23,27 @@ _SENTENCE_GROUPS = 4
 def probe_uncertainty(trial: Trial, beam: int = 5) -> dict[str, Any]:
     """Judge the model's own translations of the whole split.
 
-    Records carry neither entropy nor a word's probability, so this asks the decoder itself.
+    Records carry neither entropy nor a word's probability, so this asks the backend itself.
     """
-    model, lexicon = trial.translator._model, trial.translator._stored.lexicon
-    if model.info.paper and not trial.tokenised:
+    backend = trial.translator.backend
+    if backend.paper and not trial.tokenised:
         trial = replace(
             trial,
             sources=paper_tokenise(trial.sources, trial.source),
             references=paper_tokenise(trial.references, trial.target),
             tokenised=True,
         )
-    tokens = model.tokenizer.encode_sources(trial.sources)
-    short = [row for row in range(len(trial)) if len(tokens[row]) <= model.rules.max_length]
-    trial = trial.rows(short)
-    found = search(model, [tokens[row] for row in short], trial.pictures, beam)
-    spelt = [model.tokenizer.words(hypothesis.tokens[:-1]) for hypothesis in found]
-    words = [[word for word, _ in sentence] for sentence in spelt]
+    excesses = backend.too_long(trial.sources)
+    trial = trial.rows(row for row, excess in enumerate(excesses) if not excess)
+    sentences = list(map(Sentence, trial.sources, trial.pictures))
+    found = [best for best, *_ in backend.generate(sentences, beam)]
+    words = [[word for word, _ in hypothesis.words] for hypothesis in found]
     right = [
         flag for pair in zip(words, trial.references, strict=True) for flag in right_words(*pair)
     ]
-    figures = [row for h, s in zip(found, spelt, strict=True) for row in _word_figures(h, s)]
-    uncertainty, entropy, log_probability = np.array(figures).reshape(-1, 3).T
-    sentence_uncertainty = np.array([hypothesis.uncertainty.mean() for hypothesis in found])
+    word_scores = [row for hypothesis in found for row in _word_scores(hypothesis)]
+    uncertainty, entropy, log_probability = np.array(word_scores).reshape(-1, 3).T
+    sentence_uncertainty = np.array([_steps(each, "uncertainty").mean() for each in found])
 
     report: dict[str, Any] = {
         "words": len(right),
@@ -59,7 +57,7 @@ def probe_uncertainty(trial: Trial, beam: int = 5) -> dict[str, Any]:
         "by_rarest_source_word": None,
         "bleu_by_uncertainty": _bleu_by_uncertainty(trial, words, sentence_uncertainty),
     }
-    if lexicon:
+    if lexicon := backend.lexicon:
         written = [word for sentence in words for word in sentence]
         report["by_word_frequency"] = _by_frequency(written, lexicon.target_count, uncertainty)
         report["by_rarest_source_word"] = _by_frequency(
@@ -68,17 +66,20 @@ def probe_uncertainty(trial: Trial, beam: int = 5) -> dict[str, Any]:
     return report
 
 
-def _word_figures(
-    hypothesis: Hypothesis, spelt: Sequence[tuple[str, int]]
-) -> list[tuple[float, float, float]]:
-    """For each word: the mean u and entropy of its tokens, and its log-probability."""
-    edges = np.cumsum([0, *(count for _, count in spelt)])
+def _steps(hypothesis: Hypothesis, name: str) -> np.ndarray:
+    """A score that the backend lacks is the same at every step, and so tells nothing."""
+    values = getattr(hypothesis.scores, name, None)
+    return np.ones(sum(count for _, count in hypothesis.words) + 1) if values is None else values
+
+
+def _word_scores(hypothesis: Hypothesis) -> list[tuple[float, float, float]]:
+    """For each word: the mean u and entropy of its steps, and its log-probability."""
+    edges = np.cumsum([0, *(count for _, count in hypothesis.words)])
+    u, entropy, log_probability = (
+        _steps(hypothesis, name) for name in ("uncertainty", "entropy", "log_probability")
+    )
     return [
-        (
-            hypothesis.uncertainty[start:end].mean(),
-            hypothesis.entropy[start:end].mean(),
-            hypothesis.log_probability[start:end].sum(),
-        )
+        (u[start:end].mean(), entropy[start:end].mean(), log_probability[start:end].sum())
         for start, end in pairwise(edges)
     ]
 

@@ -1,5 +1,0 @@
-"""The review page: one HTML file in which a person checks and corrects translations."""
-
-from ugmmt.app.report.writer import write_report
-
-__all__ = ["write_report"]

@@ -1,0 +1,134 @@
+"""What the pipeline gives a translator and gets back: text and scores, never tensors or tokens."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ugmmt.errors import UgmmtError
+from ugmmt.text.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from ugmmt.vision.retrieval import RetrievalIndex
+
+
+@dataclass(frozen=True)
+class Term:
+    """The translation that `text[start:end]` must get, in its dictionary form."""
+
+    start: int
+    end: int
+    target: str
+    gender: str | None = None
+    """`m`, `f` or `n`, or `p` for a noun that is always plural."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    text: str
+    """Protected spans in it are placeholders, if the backend has any."""
+    picture: np.ndarray | None = None
+    """One picture's features [width], or several [pictures, width]."""
+    terms: tuple[Term, ...] = ()
+    tags: tuple[tuple[str, str], ...] = ()
+    """The pairs of placeholders that open and close a span of the text."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A value for each decoding step of a translation. The last step ends the sentence."""
+
+    log_probability: np.ndarray
+    uncertainty: np.ndarray | None = None
+    entropy: np.ndarray | None = None
+    top_log_probability: np.ndarray | None = None
+    """Of the likeliest choice there. It equals `log_probability` where that was chosen."""
+    text_only_log_probability: np.ndarray | None = None
+    """None if no picture was used; so is `text_only_uncertainty`."""
+    text_only_uncertainty: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """One translation of one sentence."""
+
+    words: Sequence[tuple[str, int]]
+    """Each word, without white space, and how many steps wrote it."""
+    scores: Scores | None = None
+    """None if the backend gives none, or for a runner-up that was not scored."""
+    cut_off: bool = False
+    """Whether the length limit ended it."""
+    source_steps: int = 0
+    """How many pieces the source was read in; 0 if unknown."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(word for word, _ in self.words)
+
+    @classmethod
+    def unscored(cls, text: str) -> "Hypothesis":
+        return cls([(word, 1) for word in text.split()])
+
+
+class BaseBackend(ABC):
+    """A translator for one pair of languages. The class attributes say what it can do."""
+
+    source: str
+    target: str
+    placeholders: tuple[str, ...] = ()
+    """Marks that it has learnt to copy, in place of protected spans."""
+    takes_terms: bool = False
+    """Whether it reads `Sentence.terms`. If not, the pipeline steers it as best it can."""
+    paper: bool = False
+    """Whether its text is lower-cased and tokenised, as in the paper."""
+    encoder: str | None = None
+    """The picture encoder whose features it reads, if known."""
+    feature_width: int = 0
+    """0 if it reads no pictures."""
+    lexicon: Lexicon | None = None
+    folder: Path | None = None
+    """Its model folder, which may hold a calibration."""
+    retrieval: "RetrievalIndex | None" = None
+    """The index in which RMMT finds its pictures."""
+    device: str = "cpu"
+
+    @abstractmethod
+    def generate(
+        self, sentences: Sequence[Sentence], beam: int, count: int = 1
+    ) -> list[list[Hypothesis]]:
+        """Return up to `count` translations of each sentence, best first.
+
+        The first has the scores that `score` would give its text.
+        """
+
+    @abstractmethod
+    def score(self, sentences: Sequence[Sentence], translations: Sequence[str]) -> list[Hypothesis]:
+        """Return each given translation with its scores: forced decoding."""
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Return a digest of everything that its results depend on."""
+
+    def log_likelihoods(
+        self, sentences: Sequence[Sentence], translations: Sequence[str]
+    ) -> list[float | None]:
+        """Return each translation's summed log-probability, which may cost less than `score`."""
+        return [
+            None if each.scores is None else float(each.scores.log_probability.sum())
+            for each in self.score(sentences, translations)
+        ]
+
+    def too_long(self, texts: Sequence[str], *, target: bool = False) -> list[str | None]:
+        """For each source (or translation) past the model's length, say so: "has 600 tokens; …"."""
+        return [None] * len(texts)
+
+    def unreadable(self, text: str) -> bool:
+        """Return whether the text holds a character that the model's vocabulary lacks."""
+        return False
+
+    def save(self, folder: Path) -> None:
+        """Write a model folder for a backend that has none."""
+        raise UgmmtError("This backend is your own object, so it cannot be saved as a model.")

@@ -1,0 +1,1 @@
+"""The backend of a PyTorch model: beam search and forced decoding."""

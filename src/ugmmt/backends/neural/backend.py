@@ -1,0 +1,96 @@
+"""A PyTorch model, ugmmt's own or a Hugging Face one, as a backend."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from ugmmt.backends.base import BaseBackend, Hypothesis, Scores, Sentence
+from ugmmt.backends.neural.batches import has_picture
+from ugmmt.backends.neural.beam_search import n_best, rescore
+from ugmmt.backends.neural.decoded import Decoded
+from ugmmt.backends.neural.forced_decoding import force
+from ugmmt.nn.saving import StoredModel, save_model
+from ugmmt.store.files import fingerprint
+from ugmmt.store.models import folder_fingerprint
+
+# The usual pruning would leave no runner-up where the model is sure.
+_MARGIN_FOR_RUNNERS_UP = 10.0
+
+
+class NeuralBackend(BaseBackend):
+    def __init__(self, stored: StoredModel) -> None:
+        self.stored, self.model, info = stored, stored.model, stored.model.info
+        self.source, self.target, self.paper = info.source, info.target, info.paper
+        self.encoder, self.feature_width = info.encoder, info.feature_width
+        self.lexicon, self.folder, self.retrieval = stored.lexicon, stored.folder, stored.retrieval
+        self.placeholders = self.model.tokenizer.placeholders
+        self.device = str(self.model.device)
+
+    def generate(
+        self, sentences: Sequence[Sentence], beam: int, count: int = 1
+    ) -> list[list[Hypothesis]]:
+        sources = self.model.tokenizer.encode_sources([each.text for each in sentences])
+        pictures = [each.picture for each in sentences]
+        margin = _MARGIN_FOR_RUNNERS_UP if count > 1 else None
+        found = n_best(self.model, sources, pictures, beam, count, margin)
+        best = [each[0] for each in found]
+
+        # Search may spell a word in unusual pieces. Scoring the text would use the usual ones.
+        texts = [self._text(each.tokens) for each in best]
+        again = {}
+        for n, usual in enumerate(self.model.tokenizer.encode_targets(texts)):
+            if usual != best[n].tokens and self._fits(usual) and self._text(usual) == texts[n]:
+                again[n] = usual
+            elif has_picture(self.model, pictures, n):
+                again[n] = best[n].tokens
+        rescore(self.model, best, sources, pictures, again)
+        return [
+            [self._scored(first, source), *map(self._unscored, others[1:])]
+            for first, others, source in zip(best, found, sources, strict=True)
+        ]
+
+    def score(self, sentences: Sequence[Sentence], translations: Sequence[str]) -> list[Hypothesis]:
+        sources = self.model.tokenizer.encode_sources([each.text for each in sentences])
+        targets = self.model.tokenizer.encode_targets(translations)
+        scored = force(self.model, sources, targets, [each.picture for each in sentences])
+        return list(map(self._scored, scored, sources))
+
+    def too_long(self, texts: Sequence[str], *, target: bool = False) -> list[str | None]:
+        tokenizer, rules = self.model.tokenizer, self.model.rules
+        encoded = tokenizer.encode_targets(texts) if target else tokenizer.encode_sources(texts)
+        lengths = [len(tokens) + target * (len(rules.prefix) - 1) for tokens in encoded]
+        return [
+            f"has {length:,} tokens; the model takes {rules.max_length:,}"
+            if length > rules.max_length
+            else None
+            for length in lengths
+        ]
+
+    def fingerprint(self) -> str:
+        if self.folder is None:
+            return fingerprint(self.model.backbone_revision, asdict(self.model.info))
+        return folder_fingerprint(self.folder)
+
+    def save(self, folder: Path) -> None:
+        save_model(self.stored, folder)
+
+    def _text(self, tokens: list[int]) -> str:
+        return " ".join(word for word, _ in self.model.tokenizer.words(tokens[:-1]))
+
+    def _fits(self, target: list[int]) -> bool:
+        return len(target) + len(self.model.rules.prefix) - 1 <= self.model.rules.max_length
+
+    def _unscored(self, decoded: Decoded) -> Hypothesis:
+        return Hypothesis(self.model.tokenizer.words(decoded.tokens[:-1]), None, decoded.cut_off)
+
+    def _scored(self, decoded: Decoded, source: list[int]) -> Hypothesis:
+        scores = Scores(
+            decoded.log_probability,
+            decoded.uncertainty,
+            decoded.entropy,
+            decoded.top_log_probability,
+            decoded.text_only_log_probability,
+            decoded.text_only_uncertainty,
+        )
+        words = self.model.tokenizer.words(decoded.tokens[:-1])
+        return Hypothesis(words, scores, decoded.cut_off, len(source))

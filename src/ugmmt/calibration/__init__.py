@@ -1,1 +1,0 @@
-"""Calibrated confidence and the review rule."""

@@ -1,1 +1,0 @@
-"""Beam search and forced scoring."""

@@ -1,0 +1,1 @@
+"""Tables and documents: segments out, translations back in."""

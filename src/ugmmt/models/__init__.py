@@ -1,1 +1,0 @@
-"""Translation models, and how they are stored."""

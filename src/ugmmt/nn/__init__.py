@@ -1,0 +1,1 @@
+"""The networks, and the paper's equations and loss."""

@@ -1,0 +1,86 @@
+"""Ways to bring a picture into the source's states. A new one is a class and a line in FUSIONS."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+
+from ugmmt.nn.batch import Batch
+
+
+class GatedFusion(nn.Module):
+    """H ← H + σ(Linear([H; p])) ⊙ p, on the encoder's output (Wu et al. 2021).
+
+    p is the picture's projection. Those of several pictures, as in RMMT, are max-pooled.
+    """
+
+    before_encoder = False
+
+    def __init__(self, width: int, feature_width: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(feature_width, width)
+        self.gate = nn.Linear(2 * width, width)
+        self.openings: list[float] | None = None
+
+    def adapt_to(self, features: Tensor) -> None:
+        """See the training pictures' features once, before training."""
+
+    def picture_vectors(self, pictures: Tensor) -> Tensor:
+        """[..., pictures a sentence, feature width] -> [..., width]"""
+        return self.project(pictures).amax(-2)
+
+    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+        """[rows, source width, width]. Where a sentence has no picture p is 0, so H stays."""
+        if not batch.pictured_rows:
+            return states
+        pictured, others = states.split([batch.pictured_rows, len(states) - batch.pictured_rows])
+        owners = batch.picture_owners()
+        picture = owners.float() @ self.picture_vectors(batch.pictures())
+        opening = self.gate(torch.cat([pictured, picture], -1)).sigmoid()
+        if self.openings is not None:
+            self.openings.append(opening[owners.any(-1)].mean().item())
+        return torch.cat([pictured + opening * picture, others])
+
+
+class EarlyFusion(GatedFusion):
+    """The same gate on the word embeddings, so that every encoder layer can read the picture.
+
+    The gate sees each word alone, and learns to open for those that a picture can settle.
+    """
+
+    before_encoder = True
+
+    def __init__(self, width: int, feature_width: int) -> None:
+        super().__init__(width, feature_width)
+        # What all pictures share is most of a feature's length, and says nothing.
+        self.centre = nn.Parameter(torch.zeros(feature_width), requires_grad=False)
+        self.spread = nn.Parameter(torch.ones(()), requires_grad=False)
+
+    def adapt_to(self, features: Tensor) -> None:
+        self.centre.copy_(features.mean(0))
+        self.spread.copy_((features - self.centre).square().mean().sqrt().clamp_min(1e-6))
+
+    def picture_vectors(self, pictures: Tensor) -> Tensor:
+        return super().picture_vectors((pictures - self.centre) / self.spread)
+
+
+FUSIONS: dict[str, type[GatedFusion]] = {
+    "gated": GatedFusion,
+    "rmmt": GatedFusion,
+    "early": EarlyFusion,
+}
+
+
+@contextmanager
+def gate_openings(model: nn.Module) -> Iterator[list[float]]:
+    """Yield a list that receives the gate's mean opening for each batch with a picture."""
+    openings: list[float] = []
+    fusions = [module for module in model.modules() if isinstance(module, GatedFusion)]
+    for fusion in fusions:
+        fusion.openings = openings
+    try:
+        yield openings
+    finally:
+        for fusion in fusions:
+            fusion.openings = None

@@ -1,0 +1,1 @@
+"""The stages that a row passes, each once."""

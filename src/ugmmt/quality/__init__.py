@@ -1,0 +1,1 @@
+"""Quality estimation: meaning checks, calibrated confidence and the review rule."""

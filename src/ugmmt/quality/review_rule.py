@@ -1,0 +1,147 @@
+"""Giving records their confidence, and their reasons for review."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import floor
+from typing import Self
+
+from ugmmt.backends.base import BaseBackend
+from ugmmt.passage import Passage
+from ugmmt.quality.calibration import Calibration
+from ugmmt.quality.domain import Vocabulary
+from ugmmt.quality.estimator import Estimator, Sentences
+from ugmmt.quality.picture_match import Matcher
+from ugmmt.records import Translation, Word
+
+MISMATCH = "The picture does not seem to belong to the text."
+UNCERTIFIED = "No review threshold could be certified for this model, so every line is flagged."
+_FOREIGN_BELOW = 0.5
+_MOST_WORDS_NAMED = 4
+_MOST_LETTERS_NAMED = 30
+
+
+@dataclass
+class _Findings:
+    """What is found about one row."""
+
+    words: list[Word]
+    confidence: float | None = None
+    reasons: list[str] = field(default_factory=list)
+    foreign: list[str] = field(default_factory=list)
+    """The unfamiliar words of its foreign sentences."""
+    rare: list[str] = field(default_factory=list)
+    """The words that the model seldom saw in training."""
+
+
+@dataclass(frozen=True)
+class Assessor:
+    vocabulary: Vocabulary | None
+    """That of the model's lexicon, if it has one."""
+    calibration: Calibration | None
+    matcher: Matcher | None
+
+    @classmethod
+    def of(cls, backend: BaseBackend) -> Self:
+        vocabulary = None if backend.lexicon is None else Vocabulary.of_lexicon(backend.lexicon)
+        calibration = Calibration.load(backend.folder, vocabulary)
+        return cls(vocabulary, calibration, Matcher.load(backend.folder))
+
+    def assess(
+        self, passages: Sequence[Passage], records: Sequence[Translation]
+    ) -> list[Translation]:
+        findings = [_Findings(record.words) for record in records]
+        for row in self._mismatched(passages):
+            findings[row].reasons.append(MISMATCH)
+        estimator = self.calibration.estimator if self.calibration else None
+        if vocabulary := (estimator.vocabulary if estimator else self.vocabulary):
+            sentences = Sentences.of(passages, vocabulary)
+            _find_unfamiliar(findings, sentences, vocabulary)
+            if estimator:
+                _find_confidence(findings, passages, sentences, estimator)
+        return list(map(self._decided, records, findings))
+
+    def _mismatched(self, passages: Sequence[Passage]) -> list[int]:
+        if self.matcher is None:
+            return []
+        pairs = {
+            n: v for n, p in enumerate(passages) if p.parts and (v := p.picture.vector) is not None
+        }
+        scores = self.matcher.scores([passages[row].source for row in pairs], list(pairs.values()))
+        return [row for row, low in zip(pairs, scores < self.matcher.threshold, strict=True) if low]
+
+    def _decided(self, record: Translation, found: _Findings) -> Translation:
+        reasons, confidence = found.reasons, found.confidence
+        if self.calibration is None:
+            if not reasons:
+                return record
+        elif (threshold := self.calibration.threshold) is None:
+            reasons += [UNCERTIFIED] if record.source.strip() else []
+        elif confidence is not None and confidence < threshold:
+            reasons.append(
+                f"Its confidence, {floor(100 * confidence)}%, is under the {100 * threshold:.6g}% "
+                "that a line needs to pass."
+            )
+            if found.rare and not found.foreign:
+                reasons.append(f"The model has seldom or never seen: {_listed(found.rare)}.")
+        return replace(
+            record,
+            confidence=confidence,
+            review=bool(record.review or reasons),
+            reasons=record.reasons + reasons,
+            words=found.words,
+        )
+
+
+def _find_unfamiliar(
+    findings: list[_Findings], sentences: Sentences, vocabulary: Vocabulary
+) -> None:
+    foreign = (sentences.familiarity < _FOREIGN_BELOW).tolist()
+    for row, wording, is_foreign in zip(sentences.rows, sentences.wordings, foreign, strict=True):
+        if is_foreign:
+            findings[row].foreign += [*wording.rare, *wording.names]
+        if vocabulary.is_the_models:
+            findings[row].rare += wording.rare
+    learnt = "learnt from" if vocabulary.is_the_models else "was calibrated on"
+    for found in findings:
+        if found.foreign:
+            found.reasons.append(
+                f"The text is unlike what the model {learnt}. "
+                f"Unfamiliar words: {_listed(found.foreign)}."
+            )
+
+
+def _find_confidence(
+    findings: list[_Findings],
+    passages: Sequence[Passage],
+    sentences: Sentences,
+    estimator: Estimator,
+) -> None:
+    lines, words = estimator.confidences(sentences)
+    for row, confidence in zip(sentences.rows, lines.tolist(), strict=True):
+        so_far = findings[row].confidence
+        findings[row].confidence = confidence if so_far is None else min(so_far, confidence)
+    if words is None:
+        return
+    written: Iterator[float] = iter(words.tolist())
+    # A copied word is as sure as it is that its sentence was understood.
+    copied = dict(zip(map(id, sentences.parts), sentences.familiarity.tolist(), strict=True))
+    for found, passage in zip(findings, passages, strict=True):
+        confidences = [
+            next(written) if positions else copied.get(id(part), 1.0)
+            for part in passage.parts
+            for _, positions in part.words
+        ]
+        found.words = [
+            Word(word.text, word.uncertainty, confidence, word.image_gain)
+            for word, confidence in zip(found.words, confidences, strict=True)
+        ]
+
+
+def _listed(words: list[str]) -> str:
+    distinct = list(dict.fromkeys(words))
+    shown = [
+        word[:_MOST_LETTERS_NAMED] + "…" * (len(word) > _MOST_LETTERS_NAMED)
+        for word in distinct[:_MOST_WORDS_NAMED]
+    ]
+    more = len(distinct) - len(shown)
+    return ", ".join(shown) + (f" and {more} more" if more else "")

@@ -1,0 +1,1 @@
+"""Model folders, the hub, whole-or-nothing writes and format versions."""

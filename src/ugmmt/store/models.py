@@ -1,0 +1,36 @@
+"""Finding a model's folder, and its config."""
+
+from pathlib import Path
+from typing import Any
+
+from ugmmt.store.files import file_digest, fingerprint, read_versioned, write_versioned
+
+CONFIG = "ugmmt.json"
+BUNDLED = Path(__file__).parent.parent / "bundled"
+_VERSION = 1
+
+
+def bundled_names() -> list[str]:
+    return sorted(config.parent.name for config in BUNDLED.glob(f"*/{CONFIG}"))
+
+
+def find_model(name: str | Path) -> Path | None:
+    """Return the model folder that a path, a run folder or a bundled name stands for."""
+    candidates = [Path(name), Path(name) / "model"]
+    if name in bundled_names():
+        candidates.append(BUNDLED / name)
+    return next((folder for folder in candidates if (folder / CONFIG).is_file()), None)
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    return read_versioned(folder / CONFIG, "model", _VERSION)
+
+
+def write_config(folder: Path, config: dict[str, Any]) -> None:
+    write_versioned(folder / CONFIG, "model", _VERSION, config)
+
+
+def folder_fingerprint(folder: Path) -> str:
+    """Return a digest of every file that the model's results depend on."""
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    return fingerprint([file_digest(path) for path in files if path.suffix != ".md"])

@@ -1,0 +1,1 @@
+"""Training-time variants of a row and its picture."""
