@@ -17,6 +17,8 @@ class Part:
     given: str = ""
     """When scoring: its share of the given translation, as the backend would write it."""
     terms: tuple[Term, ...] = ()
+    term_options: tuple[tuple[str, ...], ...] = ()
+    """For each term from a glossary, all that it offers for that word."""
     senses: tuple[SenseChoice, ...] = ()
     hypothesis: Hypothesis | None = None
     words: Sequence[tuple[str, list[int]]] = ()

@@ -1,6 +1,6 @@
 """The Python entry point."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +11,9 @@ from ugmmt.backends.loading import open_backend
 from ugmmt.errors import UgmmtError
 from ugmmt.pipeline.stages import Pipeline
 from ugmmt.records import Translation
+from ugmmt.senses.glossary import Glossary
 
+MOST_ALTERNATIVES = 10
 _WIDEST_BEAM = 50
 _ROWS_AT_ONCE = 4096
 
@@ -62,19 +64,31 @@ class Translator:
         return self.backend.fingerprint()
 
     def translate(
-        self, texts: Iterable[str], images: Iterable[Any] | None = None, *, beam: int = 5
+        self,
+        texts: Iterable[str],
+        images: Iterable[Any] | None = None,
+        *,
+        beam: int = 5,
+        glossary: str | Path | Mapping[str, Any] | Glossary | None = None,
+        alternatives: int = 0,
     ) -> list[Translation]:
         """Return a record for each text, in order.
 
         Each image is None, a path, a file's bytes, a Pillow image, or a vector of features from
         the model's encoder. A row that fails has an `error`, and costs no other row.
+        `glossary` is a table's path, or a mapping from source words to their terms.
         """
-        if not isinstance(beam, int) or not 1 <= beam <= _WIDEST_BEAM:
-            raise UgmmtError(f"beam must be a whole number from 1 to {_WIDEST_BEAM}, not {beam!r}.")
+        _require_whole_number(beam, "beam", 1, _WIDEST_BEAM)
+        _require_whole_number(alternatives, "alternatives", 0, MOST_ALTERNATIVES)
         texts = _texts(texts, "texts")
+        if isinstance(glossary, Mapping):
+            glossary = Glossary.of(glossary, self.source)
+        elif isinstance(glossary, str | Path):
+            glossary = Glossary.open(glossary, self.source, self.target)
         records = []
         for rows, pictures in _chunks(texts, images):
-            records += self.pipeline.records(self.pipeline.translate(texts[rows], pictures, beam))
+            passages = self.pipeline.translate(texts[rows], pictures, beam, glossary, alternatives)
+            records += self.pipeline.records(passages, alternatives)
         return records
 
     def score(
@@ -88,6 +102,11 @@ class Translator:
             scored = self.pipeline.score(texts[rows], translations[rows], pictures)
             records += self.pipeline.records(scored)
         return records
+
+
+def _require_whole_number(value: Any, name: str, least: int, most: int) -> None:
+    if not isinstance(value, int) or not least <= value <= most:
+        raise UgmmtError(f"{name} must be a whole number from {least} to {most}, not {value!r}.")
 
 
 def _texts(texts: Iterable[str], name: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ugmmt.backends.base import BaseBackend, Hypothesis
+from ugmmt.backends.steering import generate_with_terms
 from ugmmt.passage import Part, Passage, translatable, with_parts
 from ugmmt.text.source import as_scored
 
@@ -28,7 +29,7 @@ def candidates(
 ) -> list[list[Hypothesis]]:
     """Return up to `count` translations of each part, best first."""
     sentences = [passage.request(part) for passage, part in waiting]
-    return backend.generate(sentences, beam, count) if sentences else []
+    return generate_with_terms(backend, sentences, beam, count) if sentences else []
 
 
 def adopt(backend: BaseBackend, waiting: Waiting, chosen: Sequence[Hypothesis]) -> list[Part]:

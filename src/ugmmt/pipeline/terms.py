@@ -1,0 +1,73 @@
+"""Giving each sentence its glossary terms, and checking that they arrived."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ugmmt.backends.base import Term
+from ugmmt.backends.steering import missing_terms
+from ugmmt.passage import Part, Passage
+from ugmmt.senses.glossary import Glossary
+from ugmmt.text.restoring import SourceSentence
+
+
+def apply_glossary(glossary: Glossary | None, passages: Sequence[Passage]) -> list[Passage]:
+    if glossary is None:
+        return list(passages)
+    return [
+        replace(each, parts=tuple(_with_terms(glossary, part) for part in each.parts))
+        for each in passages
+    ]
+
+
+def check_terms(passages: Sequence[Passage]) -> list[Passage]:
+    return [
+        replace(each, parts=tuple(map(_checked, each.parts)))
+        if any(part.terms for part in each.parts)
+        else each
+        for each in passages
+    ]
+
+
+def _with_terms(glossary: Glossary, part: Part) -> Part:
+    sentence = _uncovered(glossary, part.sentence)
+    matches = glossary.find(sentence.text)
+    return replace(
+        part,
+        sentence=sentence,
+        terms=tuple(Term(match.start, match.end, match.targets[0]) for match in matches),
+        term_options=tuple(match.targets for match in matches),
+    )
+
+
+def _uncovered(glossary: Glossary, sentence: SourceSentence) -> SourceSentence:
+    """Put back the names and numbers that are part of a term, as in "Zephyr 2"."""
+    if not sentence.text:
+        name = sentence.before.text
+        changes = sentence.names and any(name not in each.targets for each in glossary.find(name))
+        return SourceSentence(name) if changes else sentence
+    marked = [span for span in sentence.spans if span.mark and span.mark in sentence.text]
+    typed, places = sentence.text, []
+    for span in sorted(marked, key=lambda span: sentence.text.index(span.mark)):
+        start = typed.index(span.mark)
+        typed = typed.replace(span.mark, span.text, 1)
+        places.append((span, start, start + len(span.text)))
+    matches = [
+        match
+        for match in (glossary.find(typed) if marked else [])
+        if match.targets != (typed[match.start : match.end],)
+    ]
+    text, spans = sentence.text, list(sentence.spans)
+    for span, start, end in places:
+        if any(match.start <= start and end <= match.end for match in matches):
+            text = text.replace(span.mark, span.text, 1)
+            spans.remove(span)
+    return replace(sentence, text=text, spans=tuple(spans))
+
+
+def _checked(part: Part) -> Part:
+    doubts = [
+        f'The term “{term.target}” for "{part.sentence.text[term.start : term.end]}" is not in '
+        "the translation."
+        for term in missing_terms(part.terms, part.translation)
+    ]
+    return replace(part, doubts=(*part.doubts, *doubts))
