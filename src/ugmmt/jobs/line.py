@@ -1,0 +1,39 @@
+"""A line: one text of one row, in one target language. Every output is made of these."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ugmmt.records import Translation
+
+Status = Literal["machine", "approved", "corrected", "rejected"]
+Change = Literal["new", "changed"]
+
+FIGURES = ("confidence", "log_probability", "uncertainty", "text_only_uncertainty", "image_gain")
+BETWEEN_REASONS = " | "
+REVIEW_COLUMNS = (
+    *("text", "image", "translation", "ok", "reference", "review", "reasons", *FIGURES, "error"),
+    *("stamp", "review_status", "key", "column", "target", "alternatives", "senses"),
+)
+"""The columns of the CSV that the review page downloads."""
+
+
+@dataclass(frozen=True)
+class Line:
+    record: Translation
+    row: int = 1
+    """The place of its row, or of a document's segment, counted from 1."""
+    key: str = ""
+    """What names the row, such as its SKU; empty if nothing does."""
+    column: str = ""
+    """The text's column, or its file within a folder."""
+    target: str = ""
+    picture: Path | None = None
+    """The picture's file, if there is one that may be read."""
+    stamp: str = ""
+    """What the translation was made from, and whose it is. Only `--reuse` looks inside."""
+    status: Status = "machine"
+    """Who settled it. If a person did and `record.review` is true, it needs another look."""
+    change: Change | None = None
+    """How it differs from the reused files; None if it doesn't, or nothing was reused."""
+    reused: bool = False
