@@ -11,10 +11,26 @@ from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 
 _SECONDS_BETWEEN_LINES = 30
+_activities: list[str] = []
 
 
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def activity(description: str) -> Iterator[None]:
+    """Name a long wait, such as a download, for those who can't see stderr."""
+    _activities.append(description)
+    try:
+        yield
+    finally:
+        _activities.remove(description)
+
+
+def current_activity() -> str | None:
+    """Any thread may ask."""
+    return next(iter(_activities[-1:]), None)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from ugmmt.errors import UgmmtError
-from ugmmt.progress import note
+from ugmmt.progress import activity, note
 
 _SECONDS_TO_ANSWER = 10
 
@@ -38,14 +38,15 @@ def load(
     """Return `read(options)`, where the options are for `from_pretrained`."""
     try:
         try:
-            with _quiet(bars=False):
+            with activity(f"Loading the {wanted.noun}"), _quiet(bars=False):
                 return read({"local_files_only": True, "trust_remote_code": False})
         except OSError:
             if os.path.isdir(name):  # noqa: PTH112 (this never raises)
                 raise
         _check_reachable(name, wanted, revision)
-        note(f"Downloading the {wanted.noun} {name}. This happens once.")
-        with _quiet(bars=sys.stderr.isatty()):
+        downloading = f"Downloading the {wanted.noun} {name}"
+        note(f"{downloading}. This happens once.")
+        with activity(downloading), _quiet(bars=sys.stderr.isatty()):
             return read({"trust_remote_code": False})
     except UgmmtError:
         raise
