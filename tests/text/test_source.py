@@ -211,3 +211,11 @@ def test_the_longest_text_is_cut_into_pieces_that_fit(unit):
 def test_a_longer_text_is_refused():
     with pytest.raises(UgmmtError, match="32,768 characters; the limit is 32,767"):
         read("a" * (MAX_CHARACTERS + 1))
+
+
+def test_the_placeholders_of_a_pair_of_tags_are_named():
+    (sentence,) = read("A man with 5 <b>red</b> balls.").sentences
+    assert (sentence.text, sentence.tags) == (
+        "A man with ⟦0⟧ ⟦1⟧ red ⟦2⟧ balls.",
+        (("⟦1⟧", "⟦2⟧"),),
+    )

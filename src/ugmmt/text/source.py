@@ -134,6 +134,8 @@ def _sentence(
         end -= 1
     body = plain(held[start:end])
     spans: list[Span] = []
+    opened: list[str] = []
+    tags: list[tuple[str, str]] = []
 
     def protect(group: re.Match[str]) -> str:
         marks = placeholders[len(spans) : len(spans) + 1]
@@ -145,11 +147,16 @@ def _sentence(
         joins_left = left.isalpha() or (left != " " and kind_of(group[0][0]) == Kind.CLOSE)
         joins_right = right.isalpha() or (right != " " and kind_of(group[0][-1]) == Kind.OPEN)
         spans.append(Span(text, marks[0], joins_left, joins_right, left.strip()))
+        kinds = list(map(kind_of, group[0]))
+        if (depth := kinds.count(Kind.OPEN) - kinds.count(Kind.CLOSE)) > 0:
+            opened.append(marks[0])
+        elif depth < 0 and opened:
+            tags.append((opened.pop(), marks[0]))
         return " " * left.isalpha() + marks[0] + " " * right.isalpha()
 
     text = (_GROUP if placeholders else _STAND_IN).sub(protect, body)
     return SourceSentence(
-        text, tuple(spans), edge(held[:start]), edge(held[end:]), names, continues
+        text, tuple(spans), edge(held[:start]), edge(held[end:]), names, continues, tuple(tags)
     )
 
 
