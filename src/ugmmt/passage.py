@@ -27,6 +27,8 @@ class Part:
     """Protected spans that the translation lacks."""
     alternatives: tuple[str, ...] = ()
     """Other final translations of the sentence, best first."""
+    guess_probability: float | None = None
+    """Of the least likely word that the picture put in place of a `<mask>`."""
     doubts: tuple[str, ...] = ()
     """Reasons for review that a stage before quality estimation found."""
 

@@ -12,6 +12,7 @@ from ugmmt.errors import UgmmtError
 from ugmmt.pipeline.stages import Pipeline
 from ugmmt.records import Translation
 from ugmmt.senses.glossary import Glossary
+from ugmmt.store.models import DEFAULT_MODEL
 
 MOST_ALTERNATIVES = 10
 _WIDEST_BEAM = 50
@@ -27,7 +28,7 @@ class Translator:
     @classmethod
     def load(
         cls,
-        model: str | Path = "en-de",
+        model: str | Path = DEFAULT_MODEL,
         *,
         device: Any = None,
         source: str | None = None,

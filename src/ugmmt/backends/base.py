@@ -82,6 +82,10 @@ class BaseBackend(ABC):
     """Marks that it has learnt to copy, in place of protected spans."""
     takes_terms: bool = False
     """Whether it reads `Sentence.terms`. If not, the pipeline steers it as best it can."""
+    has_runners_up: bool = True
+    """Whether asking for several translations can give more than one."""
+    steered_by_pictures: bool = False
+    """Whether it has no fusion, and a picture may choose its words' senses instead."""
     paper: bool = False
     """Whether its text is lower-cased and tokenised, as in the paper."""
     encoder: str | None = None

@@ -36,6 +36,7 @@ class CustomBackend(BaseBackend):
                 )
         self._backend, self.source, self.target = backend, backend.source, backend.target
         self.placeholders = PLACEHOLDERS if getattr(backend, "copies_placeholders", False) else ()
+        self.has_runners_up = False
         self.takes_terms = getattr(backend, "takes_terms", False)
         self.encoder = getattr(backend, "encoder", None)
         self.feature_width = getattr(backend, "feature_width", 0)
@@ -44,6 +45,7 @@ class CustomBackend(BaseBackend):
         self, sentences: Sequence[Sentence], beam: int, count: int = 1
     ) -> list[list[Hypothesis]]:
         answers = _one_each(self._backend.generate(sentences, beam), sentences, "generate")
+        self.has_runners_up |= any(not isinstance(each, str) and len(each) > 1 for each in answers)
         return [
             list(map(_hypothesis, [each] if isinstance(each, str) else each[:count] or [""]))
             for each in answers

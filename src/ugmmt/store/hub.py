@@ -18,6 +18,10 @@ class EncoderUnavailable(UgmmtError):
     """The encoder cannot be had, so no picture can be used."""
 
 
+class NotOnTheHub(Exception):
+    """The cause of a refusal, when the hub answered that it has no such model."""
+
+
 class Wanted(NamedTuple):
     """How messages speak of what is loaded, and what they are raised as."""
 
@@ -40,10 +44,12 @@ def load(
         try:
             with activity(f"Loading the {wanted.noun}"), _quiet(bars=False):
                 return read({"local_files_only": True, "trust_remote_code": False})
-        except OSError:
+        except UgmmtError:
+            raise
+        except Exception:  # What an interrupted download left can fail in any way.
             if os.path.isdir(name):  # noqa: PTH112 (this never raises)
                 raise
-        _check_reachable(name, wanted, revision)
+        check_reachable(name, wanted, revision)
         downloading = f"Downloading the {wanted.noun} {name}"
         note(f"{downloading}. This happens once.")
         with activity(downloading), _quiet(bars=sys.stderr.isatty()):
@@ -51,14 +57,17 @@ def load(
     except UgmmtError:
         raise
     except Exception as error:  # transformers, the hub and safetensors share no narrower class.
+        _refuse_if_gated(name, wanted, error)
         cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+        advice = f"It must be {wanted.kind} that transformers knows."
+        if not os.path.isdir(name):  # noqa: PTH112
+            advice += " If its download was cut short, run the command again."
         raise wanted.error(
-            f"The {wanted.noun} {name} cannot be loaded ({cause}). It must be {wanted.kind} that "
-            "transformers knows, with safetensors weights."
+            f"The {wanted.noun} {name} cannot be loaded ({cause}). {advice}"
         ) from error
 
 
-def _check_reachable(name: str, wanted: Wanted, revision: str | None) -> None:
+def check_reachable(name: str, wanted: Wanted, revision: str | None) -> None:
     """Ask once, because a download would retry for minutes."""
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
 
@@ -67,15 +76,30 @@ def _check_reachable(name: str, wanted: Wanted, revision: str | None) -> None:
         get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER)
     except errors.RevisionNotFoundError:
         raise wanted.error(f"{name} has no revision {revision!r}. Check its name.") from None
-    except (errors.HFValidationError, errors.RepositoryNotFoundError, errors.EntryNotFoundError):
+    except (
+        errors.HFValidationError,
+        errors.RepositoryNotFoundError,
+        errors.EntryNotFoundError,
+    ) as error:
+        _refuse_if_gated(name, wanted, error)
         raise wanted.error(
             f"The {wanted.noun} {name} is neither a folder nor a Hugging Face model that you may "
-            "read. Check its name."
-        ) from None
+            "read. Check its name, or log in with `hf auth login` if it is private."
+        ) from NotOnTheHub(error)
     except Exception as error:  # The hub's HTTP library differs from version to version.
         raise wanted.error(
             f"The {wanted.noun} {name} is not on this machine and cannot be downloaded "
             f"({type(error).__name__}). Check its name, and run once with a network."
+        ) from error
+
+
+def _refuse_if_gated(name: str, wanted: Wanted, error: BaseException) -> None:
+    from huggingface_hub.errors import GatedRepoError
+
+    if isinstance(error, GatedRepoError) or isinstance(error.__cause__, GatedRepoError):
+        raise wanted.error(
+            f"The {wanted.noun} {name} is gated. Accept its terms on its page at huggingface.co, "
+            "and log in with `hf auth login`."
         ) from error
 
 

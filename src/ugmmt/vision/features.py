@@ -1,6 +1,7 @@
 """From pictures to features, in batches and through the cache."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from ugmmt.vision.pictures import PictureError, PictureSource, describe, open_pi
 __all__ = ["DEFAULT_ENCODER", "EncoderUnavailable", "FeatureExtractor"]
 
 BATCH_SIZE = 16
+_SECONDS_BETWEEN_TRIES = 60
 
 Feature = np.ndarray | PictureError
 
@@ -31,6 +33,7 @@ class FeatureExtractor:
         self._device = device
         self._cache = VectorCache(self.encoder, "picture") if cache else None
         self._loaded: PictureEncoder | EncoderUnavailable | None = None
+        self._next_try = 0.0
 
     def extract(
         self, pictures: Sequence[PictureSource], show_progress: bool = False
@@ -89,12 +92,13 @@ class FeatureExtractor:
         return results
 
     def _load(self) -> PictureEncoder:
-        """A failure is remembered, so that a job does not wait for the network at each batch."""
-        if self._loaded is None:
+        """A failure holds for a while, so that a job doesn't wait for the network at each batch."""
+        failed = isinstance(self._loaded, EncoderUnavailable)
+        if self._loaded is None or (failed and time.monotonic() >= self._next_try):
             try:
                 self._loaded = PictureEncoder(self.encoder, self._device)
             except EncoderUnavailable as error:
-                self._loaded = error
+                self._loaded, self._next_try = error, time.monotonic() + _SECONDS_BETWEEN_TRIES
         if isinstance(self._loaded, EncoderUnavailable):
             raise EncoderUnavailable(str(self._loaded)) from self._loaded
         return self._loaded

@@ -9,10 +9,12 @@ from tiny_backbones import ENGLISH, GERMAN
 from toy import COLOURS, picture, prepare_toy
 
 from ugmmt import Translator, UgmmtError, train, uncertainty
+from ugmmt.backends.neural.backend import NeuralBackend
 from ugmmt.backends.neural.batches import batches
 from ugmmt.data.prepared import PreparedData
 from ugmmt.nn.interface import TextOnlyPass
 from ugmmt.nn.saving import StoredModel, save_model
+from ugmmt.pipeline.stages import Pipeline
 from ugmmt.training.building import build_model
 from ugmmt.training.objective import Objective
 from ugmmt.training.settings import resolve_settings
@@ -47,7 +49,9 @@ def tuned(backbone, toy_data, tmp_path_factory):
 )
 def test_before_any_update_the_model_translates_as_its_backbone(family, fusion, backbone, toy_data):
     model, _ = built(toy_data, backbone(family), fusion=fusion)
-    new = Translator(StoredModel(model.eval())).translate(TEXTS, PICTURES, beam=2)
+    new = Translator(Pipeline.around(NeuralBackend(StoredModel(model.eval())))).translate(
+        TEXTS, PICTURES, beam=2
+    )
     old = Translator.load(backbone(family), source="en", target="de").translate(TEXTS, beam=2)
     assert [record.translation for record in new] == [record.translation for record in old]
     assert [record.image_gain for record in new] == pytest.approx([0, None, 0, None], abs=1e-4)

@@ -2,12 +2,9 @@
 
 import json
 import shutil
-from types import SimpleNamespace
 
-import huggingface_hub
 import pytest
 import torch
-from huggingface_hub import errors
 from safetensors.torch import load_file, save_file
 from tiny_backbones import LENGTH
 from toy import picture
@@ -91,7 +88,7 @@ def lose_a_weight(folder):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (pickle_weights, "pickled weights are never read"),
+        (lambda f: (f / "model.safetensors").unlink(), "no model.safetensors or pytorch_model"),
         (lose_a_weight, r"lack model\.encoder\.layers\.0\.fc1\.weight"),
         (lambda f: (f / "model.safetensors").write_bytes(b"half"), "cannot be loaded"),
         (lambda f: (f / "config.json").write_text("{"), "cannot be loaded"),
@@ -152,48 +149,30 @@ def test_offline_a_mistyped_name_is_refused_at_once(name, questions, message, mo
     assert len(asked) == questions
 
 
-def test_a_repository_of_pickles_loads_from_the_hubs_conversion_also_offline(
-    marian, backbone, tmp_path, monkeypatch
-):
-    """The hub is a mock that fills a real cache. Pull request 3 converted an older commit."""
+def test_pickled_tensors_load_as_safetensors_do(marian, backbone):
     pickle_weights(marian)
-    commits = {"main": "a" * 40, "refs/pr/3": "b" * 40, "refs/pr/4": "c" * 40}
-    contents = {commits["main"]: marian, commits["refs/pr/4"]: backbone("marian")}
-    parents = {"refs/pr/3": "0" * 40, "refs/pr/4": commits["main"]}
-    cache = tmp_path / "cache/models--owner--opus"
-    download, fetched = huggingface_hub.hf_hub_download, []
+    assert Translator.load(marian).translate(TEXTS, beam=1) == Translator.load(
+        backbone("marian")
+    ).translate(TEXTS, beam=1)
 
-    def from_the_mock(name, file, revision=None, local_files_only=False):
-        if not local_files_only:
-            commit = commits.get(revision or "main", revision)
-            if not (contents[commit] / file).exists():
-                raise errors.EntryNotFoundError(file)
-            fetched.append(file)
-            unasked = shutil.ignore_patterns("*.bin")
-            shutil.copytree(
-                contents[commit], cache / "snapshots" / commit, ignore=unasked, dirs_exist_ok=True
-            )
-            reference = cache / "refs" / (revision or "main")
-            reference.parent.mkdir(parents=True, exist_ok=True)
-            reference.write_text(commit)
-        return download(name, file, revision=revision, local_files_only=True)
 
-    def discussions(_, name, author, **filters):
-        assert author == "SFconvertbot"
-        return [SimpleNamespace(git_reference=reference) for reference in parents]
+def test_a_pickle_that_holds_code_is_refused_and_not_run(marian, tmp_path):
+    class Payload:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
 
-    def history(_, name, revision):
-        return [SimpleNamespace(commit_id=c) for c in (commits[revision], parents[revision])]
+    (marian / "model.safetensors").unlink()
+    torch.save({"weight": Payload()}, marian / "pytorch_model.bin")
+    with pytest.raises(UgmmtError, match="holds more than tensors"):
+        Translator.load(marian)
+    assert not (tmp_path / "ran").exists()
 
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(cache.parent))
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", from_the_mock)
-    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda *_, **__: None)
-    monkeypatch.setattr("huggingface_hub.HfApi.get_repo_discussions", discussions)
-    monkeypatch.setattr("huggingface_hub.HfApi.list_repo_commits", history)
-    assert Translator.load("owner/opus").backend.model.backbone_revision == commits["refs/pr/4"]
-    assert "pytorch_model.bin" not in fetched
 
-    fetched.clear()
-    assert Translator.load("owner/opus").backend.model.backbone_revision == commits["refs/pr/4"]
-    assert not fetched
+def test_an_unknown_language_code_is_no_group(tmp_path):
+    from ugmmt.nn.pretrained.languages import Request
+
+    with pytest.raises(UgmmtError, match="does not translate en to de"):
+        Request("opus", "en", "de").between(["en"], ["jap"], groups=True)
+    assert Request("opus", "en", "ja").between(["en"], ["jap"], groups=True) == ("en", "jap")
+    for group in ("roa", "ROMANCE", "mul"):
+        assert Request("opus", "es", "en").between([group], ["en"], groups=True) == (group, "en")

@@ -62,7 +62,7 @@ def _open_pretrained(
         with torch.random.fork_rng(devices=[]):
             model = PretrainedModel.untouched(str(name), revision, source, target)
     except BackboneUnavailable as error:
-        raise UgmmtError(f"{error} {bundled}") from error
+        raise UgmmtError(f"{error} {bundled}") from error.__cause__
     return StoredModel(model.to(device).eval())
 
 

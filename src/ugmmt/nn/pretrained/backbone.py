@@ -1,6 +1,7 @@
-"""Reading a Hugging Face model: no code of its own is run, and nothing is unpickled."""
+"""Reading a Hugging Face model: no code of its own is run, not even from a pickle."""
 
 import json
+import pickle
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -54,8 +55,11 @@ def _read(
     options: dict[str, Any],
 ) -> Backbone:
     """Refuse the wrong kind of model, or the wrong languages, before the weights download."""
-    files = Files(name, revision, options.get("local_files_only", False))
+    cached_only = options.get("local_files_only", False)
+    files = Files(name, revision, cached_only)
     _require_family(name, json.loads(files.require(CONFIG).read_bytes()))
+    if cached_only:
+        files.weights()  # They download last, so without them any other file may be missing.
 
     from transformers import MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING, AutoConfig, GenerationConfig
 
@@ -65,17 +69,14 @@ def _read(
     )
     tokenizer = _read_tokenizer(files, options)
     direction = choose_direction(name, config, generation, tokenizer, source, target)
-    if not files.weights() and revision is None and (converted := files.conversion()):
-        return _read(name, converted, source, target, dropout, options)
-    if not (weights := files.weights()):
-        raise files.without_weights()
+    weights = files.weights()
 
     _set_dropout(config, dropout)
     # Given a folder, transformers would also follow its pointers to pickled adapters or shards.
     network, report = MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING[type(config)].from_pretrained(
         None,
         config=config,
-        state_dict={key: value for path in weights for key, value in load_file(path).items()},
+        state_dict={key: value for path in weights for key, value in _tensors(path).items()},
         dtype=torch.float32,
         # On sentences, a CPU's fused attention is the slower, most of all in its backward pass.
         attn_implementation="eager",
@@ -87,6 +88,15 @@ def _read(
         )
     network.generation_config = generation
     return Backbone(name, files.revision(), network.eval(), tokenizer, direction)
+
+
+def _tensors(path: Path) -> dict[str, torch.Tensor]:
+    if path.suffix == ".safetensors":
+        return load_file(path)
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError:
+        raise ValueError(f"{path.name} is damaged, or holds more than tensors") from None
 
 
 def _require_family(name: str, config: dict[str, Any]) -> None:
@@ -107,8 +117,6 @@ def _read_tokenizer(files: Files, options: dict[str, Any]) -> Any:
 
     try:
         tokenizer = AutoTokenizer.from_pretrained(files.name, revision=files.commit, **options)
-    except ImportError:
-        raise UgmmtError(f"{files.name} needs `pip install 'ugmmt[pretrained]'`.") from None
     except (TypeError, AssertionError) as error:  # How Marian's and M2M's report a missing file.
         raise FileNotFoundError("its tokenizer's files are missing") from error
     # Without its files, a tokenizer of the other families is made that knows no word.

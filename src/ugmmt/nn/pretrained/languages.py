@@ -10,6 +10,8 @@ from ugmmt.errors import UgmmtError
 Pair = tuple[str, str]
 # NLLB's varieties that the registry of language codes does not give as their language's usual one.
 _USUAL_VARIETIES = {"nb": "no", "pbt": "ps", "fuv": "ff", "quy": "qu"}
+_GROUP_SCOPES = ("collection", "special")
+_OPUS_CODES = {"jap": "ja"}
 
 
 class _Tag(NamedTuple):
@@ -89,12 +91,10 @@ def _plain(code: str) -> str:
 @cache
 def _parse(code: str) -> _Tag:
     """`de`, `deu`, `de_DE` and `deu_Latn` are all German in Latin script."""
+    from langcodes import Language, LanguageTagError
+
     try:
-        from langcodes import Language, LanguageTagError
-    except ImportError:
-        raise UgmmtError("Language codes need `pip install 'ugmmt[pretrained]'`.") from None
-    try:
-        language = Language.get(code).prefer_macrolanguage()
+        language = Language.get(_OPUS_CODES.get(code, code)).prefer_macrolanguage()
     except LanguageTagError:
         return _Tag(code)
     plain = language.language or code
@@ -108,10 +108,13 @@ def _group_for(wanted: str | None, offered: Sequence[str]) -> str | None:
 
     from langcodes.registry_parser import parse_registry
 
-    single = {
-        entry["Subtag"]
+    scopes = {
+        entry["Subtag"]: entry.get("Scope")
         for entry in parse_registry()
-        if entry.get("Type") == "language" and entry.get("Scope") not in ("collection", "special")
+        if entry.get("Type") == "language"
     }
-    groups = [code for code in offered if _plain(code) not in single]
-    return groups[0] if groups and language in single else None
+    if language not in scopes or scopes[language] in _GROUP_SCOPES:
+        return None
+    # OPUS writes its own groups in capitals. Any other unknown code is just one language.
+    groups = [code for code in offered if code.isupper() or scopes.get(code) in _GROUP_SCOPES]
+    return groups[0] if groups else None
