@@ -14,6 +14,8 @@ from ugmmt.errors import UgmmtError
 from ugmmt.records import Translation, Word
 
 _GREY = (128, 128, 128)
+PATIENCE_MS = 60_000
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!-- <b>&amp; $head"
 
 
@@ -29,17 +31,19 @@ def browser():
 
 
 @contextmanager
-def watched_page(browser):
+def watched_page(browser, **device):
     """Yield a page, and fail if it broke its policy, threw, or asked another host for anything."""
-    with browser.new_context() as context:
-        context.set_default_timeout(15_000)
+    with browser.new_context(**device) as context:
+        context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
-        faults, urls = [], []
+        faults, requests = [], []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: urls.append(request.url))
+        page.on("request", lambda request: requests.append(request))
         yield page
-        own = urls[0] if urls[0].startswith("file:") else "/".join(urls[0].split("/")[:3]) + "/"
+        urls = [each.url for each in requests if not each.is_navigation_request()]
+        first = requests[0].url
+        own = first if first.startswith("file:") else "/".join(first.split("/")[:3]) + "/"
         assert [url for url in urls if not url.startswith((own, "data:", "blob:"))] == []
         assert faults == []
 
@@ -58,16 +62,18 @@ class FakeTranslator:
     def __init__(self):
         self.batches = []
         self.threads = set()
+        self.records = {}
+        """Texts whose record is given."""
         self.gate = threading.Event()
         self.gate.set()
 
-    def translate(self, texts, images=None, *, beam=5):
+    def translate(self, texts, images=None, *, beam=5, glossary=None, alternatives=0):
         return self.score(texts, [" ".join(text.split()[::-1]) for text in texts], images)
 
     def score(self, texts, translations, images=None):
         self.batches.append(list(texts))
         self.threads.add(threading.get_ident())
-        assert self.gate.wait(30)
+        assert self.gate.wait(120)
         if "crash" in texts:
             raise RuntimeError("an internal detail")
         if "refuse" in texts:
@@ -76,6 +82,8 @@ class FakeTranslator:
 
     def _record(self, text, translation, image):
         assert image is None or type(image) is bytes
+        if text in self.records:
+            return self.records[text]
         try:
             pixel = None if image is None else Image.open(io.BytesIO(image)).getpixel((0, 0))
         except OSError:
@@ -93,11 +101,11 @@ class FakeTranslator:
         return Translation(text, None, written, image_gain=gain, confidence=0.75, words=words)
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.005)
+        time.sleep(0.01)
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from ugmmt.formats.tables import FOREIGN_SUFFIXES, TABLE_SUFFIXES, write_rows
 from ugmmt.jobs import terminal
 from ugmmt.jobs.columns import JsonLayout, Result, TableLayout
 from ugmmt.jobs.inputs import Input
+from ugmmt.jobs.line import Line
+from ugmmt.jobs.stamps import stamp
 from ugmmt.store.files import atomic_path
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -46,8 +48,17 @@ def write_file(
     if suffix in PAGE_SUFFIXES:
         from ugmmt.jobs.review import write_report
 
-        rows = ((result.record, result.row.picture) for result in results)
-        write_report(path, rows, title=source.name, source=languages[0], target=target)
+        lines = (
+            Line(
+                result.record,
+                row,
+                target=target,
+                picture=result.row.picture,
+                stamp=stamp(target, result.record.source, result.row.picture),
+            )
+            for row, result in enumerate(results, 1)
+        )
+        write_report(path, lines, title=source.name, source=languages[0])
     elif suffix in TABLE_SUFFIXES:
         layout = (
             JsonLayout(source, target, scoring, stamped=True)

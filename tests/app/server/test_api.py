@@ -1,16 +1,21 @@
 import base64
 import http.client
 import json
+import select
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import fields
 
 import httpx
 import pytest
+from backends_for_tests import Dictionary
 from web import FakeTranslator, png, serving, wait_until
 
+from ugmmt import Translator, records
 from ugmmt.app.server.limits import Limits
+from ugmmt.senses.glossary import Glossary
 
-LIMITS = Limits(characters=50, rows=4, request_bytes=5000, waiting_rows=32)
+LIMITS = Limits(characters=50, rows=4, glossary_terms=2, request_bytes=5000, waiting_rows=32)
 
 
 @contextmanager
@@ -130,6 +135,15 @@ JSON = {"Content-Type": "application/json"}
         ("translate", {"data": {"text": "a", "photo": ""}}, 422, "'photo'"),
         ("translate", {"files": {"text": ("a.txt", b"a")}}, 422, "plain field"),
         ("score", {"data": {"text": "a"}}, 422, "one for each"),
+        ("translate", {"files": [("text", (None, "a"))] * 20}, 413, "4 rows"),
+        ("translate", {"files": [("image", b"a")] * 20}, 413, "4 rows"),
+        ("translate", {"json": {"texts": ["a"], "alternatives": 11}}, 422, "from 0 to 10"),
+        ("translate", {"data": {"text": "a", "alternatives": "two"}}, 422, "from 0 to 10"),
+        ("translate", {"data": {"text": "a", "alternatives": ["1", "2"]}}, 422, "one whole"),
+        ("translate", {"json": {"texts": ["a"], "glossary": "terms.csv"}}, 422, "glossary"),
+        ("translate", {"json": {"texts": ["a"], "glossary": {"a": "b" * 50}}}, 413, "glossary"),
+        ("translate", {"json": {"texts": ["a"], "glossary": dict.fromkeys("abc", "")}}, 413, "2 t"),
+        ("score", {"data": {"text": "a", "translation": "b", "alternatives": 1}}, 422, "only"),
     ],
 )
 def test_a_bad_request_is_refused_with_its_cause_before_the_model_runs(
@@ -145,6 +159,13 @@ def test_a_request_at_every_limit_is_served(client):
     files = [("image", png("red"))] * 4
     response = client.post("/v1/translate", data={"text": ["a" * 50] * 4}, files=files)
     assert field(response) == ["a" * 50] * 4
+
+
+def test_a_huge_text_in_a_form_gets_our_own_refusal():
+    with connected(FakeTranslator()) as client:
+        response = client.post("/v1/translate", files={"text": (None, "a" * 1_200_000)})
+    assert response.status_code == 413
+    assert response.json()["detail"] == "Text 1 has more than 32,767 characters. Split it."
 
 
 def test_an_upload_that_declares_too_much_is_refused_before_it_is_sent(client):
@@ -211,6 +232,72 @@ def test_uploads_share_a_memory_budget_which_a_stalled_one_gives_back():
         assert translate(client, "b" * 600).status_code == 200
 
 
+def test_slow_uploads_give_way_to_other_requests():
+    limits = Limits(held_bytes=1000, stalled_seconds=600, upload_seconds=600)
+    with connected(FakeTranslator(), limits=limits) as client, ExitStack() as stack:
+        slow = []
+        for _ in range(3):
+            slow.append(stack.enter_context(start_upload(client, 331, b" " * 330)))
+            waiting(client)  # The server has seen what came before.
+        assert field(translate(client, "a b")) == ["b a"]
+        assert slow[0].getresponse().status == 503
+        slow[1].send(b" ")
+        assert slow[1].getresponse().status == 422  # It was read to its end.
+
+
+def test_an_upload_that_never_stalls_still_has_a_deadline():
+    limits = Limits(stalled_seconds=600, upload_seconds=0.2)
+    with (
+        connected(FakeTranslator(), limits=limits) as client,
+        start_upload(client, 3000) as connection,
+    ):
+        for _ in range(2000):
+            if select.select([connection.sock], [], [], 0.03)[0]:
+                break
+            connection.send(b" ")
+        response = connection.getresponse()
+        assert response.status == 408
+        assert "took more than 0.2 seconds" in json.load(response)["detail"]
+
+
+class Synonyms(Dictionary):
+    def generate(self, sentences, beam):
+        texts = super().generate(sentences, beam)
+        return [[text, text.replace("rennt", "läuft")] for text in texts]
+
+
+def test_a_request_gets_its_own_alternatives_and_glossary_or_the_servers():
+    translator = Translator.from_backend(Synonyms())
+    with connected(translator, glossary=Glossary.of({"dog": "Köter"})) as client:
+
+        def ask(**options):
+            return client.post("/v1/translate", json={"texts": ["The dog runs."], **options})
+
+        assert field(ask()) == ["Der Köter rennt."]
+        assert field(ask(), "alternatives") == [[]]
+        assert field(ask(glossary={"dog": "Dackel"})) == ["Der Dackel rennt."]
+        assert field(ask(glossary={}, alternatives=1), "alternatives") == [["Der Hund läuft."]]
+        form = client.post("/v1/translate", data={"text": "The cat runs.", "alternatives": "1"})
+        assert field(form, "alternatives") == [["Der Katze läuft."]]
+        refused = ask(glossary={"": "Hund"})
+        assert (refused.status_code, "has no source" in refused.text) == (422, True)
+
+
+def test_requests_with_other_glossaries_never_share_a_batch(client, translator):
+    def ask(text, term):
+        return client.post("/v1/translate", json={"texts": [text], "glossary": {"a": term}})
+
+    translator.gate.clear()
+    with ThreadPoolExecutor(4) as pool:
+        pool.submit(translate, client, "first")
+        wait_until(lambda: translator.batches)
+        for text, term in [("1", "x"), ("2", "y"), ("3", "x")]:
+            pool.submit(ask, text, term)
+        wait_until(lambda: waiting(client) == 3)
+        translator.gate.set()
+    assert sorted(map(sorted, translator.batches)) == [["1", "3"], ["2"], ["first"]]
+
+
 def test_an_api_key_guards_the_model_but_not_health_or_docs():
     translator = FakeTranslator()
     with connected(translator, api_key="secret") as client:
@@ -235,3 +322,10 @@ def test_the_openapi_examples_work_and_are_answered_with_the_described_fields(cl
         content = specification["paths"][route]["post"]["requestBody"]["content"]
         response = client.post(route, json=content["application/json"]["schema"]["examples"][0])
         assert set(response.json()["translations"][0]) == described - {"retrieved"}
+
+
+@pytest.mark.parametrize("record", [records.Translation, records.Word, records.SenseChoice])
+def test_every_field_of_a_record_is_described(client, record):
+    schema = client.get("/openapi.json").json()["components"]["schemas"][record.__name__]
+    described = {name for name, each in schema["properties"].items() if each["description"]}
+    assert described == {each.name for each in fields(record)}

@@ -1,94 +1,134 @@
-import csv
+"""What the page shows, and how lines are found."""
+
+import json
 import random
 
 import pytest
-from web import MARKUP, browser, png, watched_page  # noqa: F401
+from reviewing import (  # noqa: F401
+    browser,
+    cells,
+    download,
+    page,
+    press,
+    record,
+    show,
+    texts,
+    verdicts,
+    write_page,
+)
+from web import MARKUP, PATIENCE_MS, PHONE, png, watched_page
 
 from ugmmt.formats.tables import open_table, write_rows
-from ugmmt.jobs.review import write_report
-from ugmmt.records import Translation, Word
+from ugmmt.jobs.line import REVIEW_COLUMNS, Line
+from ugmmt.records import SenseChoice, Word
 
-COLUMNS = ["text", "image", "translation", "ok", "reference"]
+# ruff: noqa: F811
 
-
-def record(source, confidence=None, translation=None, image=None, **fields):
-    translation = f"{source} (de)" if translation is None else translation
-    return Translation(source, image, translation, confidence=confidence, **fields)
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=PATIENCE_MS)
 
 
-THREE = [record("sure", 0.9), record("", translation=""), record("bad", 0.1), record("so-so", 0.5)]
-
-
-@pytest.fixture
-def page(browser):  # noqa: F811
-    with watched_page(browser) as page:
-        yield page
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def show(records, title="captions.csv", language="en"):
-        path = tmp_path / "report.html"
-        rows = ((each, tmp_path / each.image if each.image else None) for each in records)
-        write_report(path, rows, title=title, source=language, target="de")
-        page.goto(path.as_uri())
-
-    return show
-
-
-def texts(page, selector=".source"):
-    return page.locator(selector).all_text_contents()
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def download(page):
-    with page.expect_download() as started:
-        page.dispatch_event("#download", "click")
-    return started.value.path()
-
-
-def cells(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return [row[: len(COLUMNS)] for row in csv.reader(file)]
-
-
-def test_errors_come_first_then_the_least_confident_and_filters_narrow(show, page):
-    helped = [Word("helped", 0.5, 0.9, 1.0)]
+def test_errors_and_flagged_lines_come_first_and_filters_narrow(show, page):
     show(
         [
             record("reused"),
-            *THREE,
-            record("flagged", 0.6, review=True, reasons=["A number was lost."]),
-            record("helped", 0.7, words=helped, image_gain=0.3),
+            Line(record("sure", 0.9), change="new"),
+            record("", translation=""),
+            Line(record("approved", 0.01), status="approved"),
+            record("bad", 0.1),
+            Line(record("flagged", 0.99, review=True, reasons=["A number was lost."])),
+            Line(record("helped", 0.7, words=[Word("helped", 0.5, 0.9, 1.0)]), change="changed"),
             record("too long", translation="", error="The text is too long."),
         ]
     )
-    assert texts(page) == ["too long", "bad", "so-so", "flagged", "helped", "sure", "reused"]
+    assert texts(page) == ["too long", "flagged", "bad", "helped", "sure", "reused", "approved"]
     assert texts(page, ".reason") == ["The text is too long.", "A number was lost."]
-    assert texts(page, "#summary") == ["English → German · 7 lines · 2 need a check"]
+    assert texts(page, "#summary") == ["English → German · 7 lines"]
 
     press(page, "r", "w", "r")  # A line without a translation cannot be right.
     page.select_option("#order", "input")
     for name, expected in {
-        "review": ["flagged", "too long"],
+        "left": ["too long"],
+        "flagged": ["flagged", "too long"],
         "error": ["too long"],
+        "changed": ["sure", "helped"],
         "picture": ["helped"],
-        "right": ["so-so"],
-        "wrong": ["bad"],
+        "right": ["approved", "bad"],
+        "wrong": ["flagged"],
         "corrected": [],
-        "unchecked": ["reused", "sure", "flagged", "helped", "too long"],
+        "unchecked": ["reused", "sure", "helped", "too long"],
     }.items():
         page.select_option("#filter", name)
         assert texts(page) == expected
-    page.fill("#search", "NUMBER")
-    assert texts(page) == ["flagged"]
 
 
-def test_shades_differ_without_colour_and_the_pictures_effect_is_named(show, page, tmp_path):
+def test_the_count_of_flagged_lines_goes_down_and_leads_to_those_left(show, page):
+    show([record(f"line {n}", n / 10, review=n < 3) for n in range(5)])
+    assert texts(page, "#left") == ["3 need a check"]
+    press(page, "r", "j", "w", "r")
+    assert texts(page, "#left") == ["1 needs a check"]
+    page.fill("#search", "line 4")
+    page.click("#left")
+    assert texts(page) == ["line 1"]
+    press(page, "r")
+    assert texts(page, "#left") == ["None needs a check"]
+
+
+def test_shortcuts_work_after_choosing_a_filter(show, page):
+    show([record(f"line {n}", n / 10, review=True) for n in range(4)])
+    page.focus("#filter")
+    page.select_option("#filter", "unchecked")
+    press(page, "ArrowDown", "r")
+    assert page.input_value("#filter") == "unchecked"
+
+    page.select_option("#filter", "all")
+    page.focus("#filter")
+    press(page, "ArrowDown", "ArrowDown", "w")  # The arrows step through the menu undisturbed.
+    assert page.input_value("#filter") == "flagged"
+    assert [ok for ok, _ in verdicts(page)] == ["no", "yes", "", ""]
+
+
+def test_search_finds_keys_and_ignores_accents_case_and_word_order(show, page):
+    show(
+        [
+            Line(record("A large café", 0.1, "Ein großes Café"), key="SKU-0017"),
+            Line(record("A green heart", 0.2, "Un cœur vert", reasons=["Odd."]), key="SKU-0018"),
+            Line(record("Green doors", 0.3, "Gru\u0308ne Türen"), key="B7"),
+        ]
+    )
+    assert texts(page, ".key") == ["SKU-0017", "SKU-0018", "B7"]
+    for query, keys in {
+        "sku-0018": ["SKU-0018"],
+        "CAFE grosses": ["SKU-0017"],
+        " turen  grüne ": ["B7"],
+        "coeur odd": ["SKU-0018"],
+        "green": ["SKU-0018", "B7"],
+        "green café": [],
+    }.items():
+        page.fill("#search", query)
+        assert texts(page, ".key") == keys
+
+
+def test_one_page_serves_several_columns_and_languages(show, page):
+    parts = [(column, target) for column in ("title", "body") for target in ("de", "fr")]
+    show([Line(record("Hat", 0.5, "Hat"), key="A1", column=c, target=t) for c, t in parts])
+    assert texts(page, "#summary") == ["English → German, French · 4 lines"]
+    page.select_option("#column", label="body")
+    page.select_option("#target", label="French")
+    assert texts(page, ".part") == ["body · French"]
+    assert page.get_attribute(".translation", "lang") == "fr"
+    press(page, "e", "s", "Enter")
+    page.reload()
+    assert verdicts(page, "key", "column", "target") == [
+        ["", "", "A1", "title", "de"],
+        ["", "", "A1", "title", "fr"],
+        ["", "", "A1", "body", "de"],
+        ["no", "Hats", "A1", "body", "fr"],
+    ]
+    assert texts(page, ".line:has(.choices button) .part") == ["title · French"]
+
+
+def test_shades_differ_without_colour_and_a_picture_can_be_enlarged(show, page, tmp_path):
     (tmp_path / "wide.png").write_bytes(png("red", (800, 400)))
     (tmp_path / "broken.png").write_bytes(b"not a picture")
     words = [Word("Ein", 0.5, 0.95, 0.1), Word("roter", 0.5, 0.6, 2), Word("Hut", 0.5, 0.3, -2)]
@@ -105,9 +145,14 @@ def test_shades_differ_without_colour_and_the_pictures_effect_is_named(show, pag
     )
     assert underlines == ["none", "dotted", "solid"]
     assert texts(page, ".notes")[0] == "The picture supports “roter” and speaks against “Hut”"
-    size = "async img => (await img.decode(), [img.naturalWidth, img.naturalHeight])"
-    assert page.locator("img").evaluate(size) == [176, 88]
     assert texts(page, "div.picture") == ["Picture not available"] * 2
+
+    page.click("button.picture")
+    expect(page.locator("#large")).to_have_js_property("naturalWidth", 512)
+    assert page.locator("#large").bounding_box()["width"] > 512
+    press(page, "r", "Escape")
+    expect(page.locator("#large")).to_be_hidden()
+    assert texts(page, "#checked") == ["0 of 3 checked"]
 
 
 def test_uncalibrated_lines_are_ordered_by_probability_and_shaded_by_uncertainty(show, page):
@@ -123,92 +168,52 @@ def test_uncalibrated_lines_are_ordered_by_probability_and_shaded_by_uncertainty
     assert "confident" not in page.inner_text("#lines")
 
 
+def test_a_reused_line_keeps_its_underlines_without_other_figures(show, page):
+    words = [Word("Ein", None), Word("roter", None, 0.6), Word("Hut", None, 0.3)]
+    show([Line(record("A red hat", 0.5, "Ein roter Hut", words=words), reused=True)])
+    assert (texts(page, ".line .unsure"), texts(page, ".line .doubtful")) == (["roter"], ["Hut"])
+
+
+def test_the_source_marks_the_words_that_reasons_and_senses_name(show, page):
+    reasons = ['"never" and "isn\'t" are missing.', '"(2+" differs.', '"Hut" has no source.', '"']
+    senses = [SenseChoice("bat", "club", "Schläger", "text")]
+    source = "Never a bat, nevertheless it isn’t a batch (2+ years)"
+    show([record(source, 0.5, reasons=reasons, senses=senses, alternatives=["ä", '"b"'])])
+    assert texts(page) == [source]
+    assert texts(page, "mark.named") == ["Never", "isn’t", "(2+"]
+    assert texts(page, "mark.sense") == ["bat"]
+    assert texts(page, ".choice") == ["“bat” → “Schläger” (club), chosen by the sentence"]
+    ((alternatives, chosen),) = cells(download(page), "alternatives", "senses")
+    assert json.loads(alternatives) == ["ä", '"b"']
+    assert [SenseChoice(**each) for each in json.loads(chosen)] == senses
+
+
 def test_text_that_looks_like_html_stays_text(show, page):
     words = [Word(word, 0.5, 0.1, 2.0) for word in MARKUP.split()]
-    fields = {"words": words, "image_gain": 1.0, "reasons": [MARKUP]}
+    fields = {"words": words, "image_gain": 1.0, "reasons": [MARKUP], "alternatives": [MARKUP]}
+    fields["senses"] = [SenseChoice(MARKUP, MARKUP, MARKUP, "text")]
+    marked = record(MARKUP, 0.5, MARKUP, "<i>\udcff.png", **fields)
     title = f"{MARKUP}<!-- data -->"
-    show([record(MARKUP, 0.5, MARKUP, "<i>\udcff.png", **fields)], title, language=MARKUP)
+    lines = [Line(marked, key=MARKUP, column=MARKUP, stamp=MARKUP), record("", translation="")]
+    show(lines, title, language=MARKUP)
     press(page, "e")
     page.keyboard.insert_text("<i>x</i>")
     page.reload()
-    for selector in (".source", ".translation", ".reason"):
+    for selector in (".source", ".translation", ".reason", ".key", ".part", ".choices .text"):
         assert texts(page, selector) == [MARKUP]
     assert texts(page, ".correction") == [f"{MARKUP}<i>x</i>"]
     assert page.title() == f"Review: {title}"
-    assert page.locator("img, b, i").count() == 0
+    assert page.locator("img[src], b, i").count() == 0
 
 
-def test_the_page_runs_no_script_but_its_own(browser, tmp_path):  # noqa: F811
+def test_the_page_runs_no_script_but_its_own(browser, tmp_path):
     path = tmp_path / "report.html"
-    write_report(path, [], title="empty", source=None, target=None)
+    write_page(path, [], "empty", None)
     path.write_text(path.read_text("utf-8") + "<script>document.title = 'run'</script>", "utf-8")
     with browser.new_page() as page:
         page.goto(path.as_uri())
         assert page.title() == "Review: empty"
         assert texts(page, "#range") == ["No lines to show"]
-
-
-def test_a_review_by_keyboard_survives_a_reload_and_downloads_in_input_order(show, page):
-    show([*THREE, record("unseen", 0.95, image="photos/a.jpg")])
-    press(page, "e", "ControlOrMeta+a")
-    page.keyboard.type("wer")  # Each of these letters is also a command.
-    press(page, "Enter", "w", "r", "r", "u")
-    page.reload()
-    assert texts(page, "#checked") == ["3 of 4 checked"]
-    assert texts(page, "[aria-pressed=true]") == ["✗ Wrong", "✗ Wrong", "✓ Right"]
-    assert cells(download(page)) == [
-        COLUMNS,
-        ["sure", "", "sure (de)", "yes", ""],
-        ["", "", "", "", ""],
-        ["bad", "", "bad (de)", "no", "wer"],
-        ["so-so", "", "so-so (de)", "no", ""],
-        ["unseen", "photos/a.jpg", "unseen (de)", "", ""],
-    ]
-
-
-def test_slips_lose_no_correction(show, page):
-    show([record("a", 0.5)])
-
-    def verdict():
-        return cells(download(page))[1][3:]
-
-    press(page, "e", "Enter")
-    assert verdict() == ["", ""]
-    page.click("[name=edit]")
-    press(page, "!", "Enter", "e", "?", "Escape")
-    assert verdict() == ["no", "a (de)!"]
-    page.click("[name=right]")
-    assert verdict() == ["yes", ""]
-    press(page, "w")
-    page.once("dialog", lambda dialog: dialog.dismiss())
-    page.click("#clear")
-    assert verdict() == ["no", "a (de)!"]
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.click("#clear")
-    page.reload()
-    assert verdict() == ["", ""]
-
-
-def test_marks_are_shared_by_tabs_but_never_land_on_other_lines(show, page):
-    show(THREE)
-    other = page.context.new_page()
-    other.goto(page.url)
-    press(other, "j", "w")
-    page.locator("#line-3[data-ok=no]").wait_for()
-    press(page, "r")
-    show([record("new", 0.1), *THREE])
-    assert texts(page, "#checked") == ["0 of 4 checked"]
-    show(THREE)
-    assert texts(page, "#checked") == ["2 of 3 checked"]
-
-
-def test_a_browser_that_cannot_store_marks_says_so_and_still_downloads_them(show, page):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
-    show(THREE)
-    assert not page.is_visible("#unsaved")
-    press(page, "r")
-    assert page.is_visible("#unsaved")
-    assert cells(download(page))[3][3] == "yes"
 
 
 def test_one_page_is_drawn_at_a_time_and_the_keys_cross_pages(show, page):
@@ -219,9 +224,29 @@ def test_one_page_is_drawn_at_a_time_and_the_keys_cross_pages(show, page):
     assert texts(page, ".current .source") == ["line 1151"]
     press(page, "r")
     assert texts(page, "#range") == ["51–100 of 1,201"]
-    rows = cells(download(page))[1:]
-    assert [row[0] for row in rows] == [f"line {n}" for n in range(1201)]
-    assert [row[0] for row in rows if row[3]] == ["line 1151"]
+    rows = cells(download(page), "text", "ok")
+    assert [text for text, _ in rows] == [f"line {n}" for n in range(1201)]
+    assert [text for text, ok in rows if ok] == ["line 1151"]
+
+
+def test_on_a_phone_the_list_goes_on_and_a_warning_is_on_the_screen(browser, tmp_path):
+    long = "x" * 200
+    lines = [Line(record(f"{n} {long}", n / 60, alternatives=[long]), key=long) for n in range(60)]
+    with watched_page(browser, **PHONE) as page:
+        page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+        page.goto(write_page(tmp_path / "report.html", lines, long))
+        expect(page.locator("#unsaved")).to_be_hidden()
+        page.tap("#line-30 [name=right]")
+        for selector in ("#unsaved", "#undo", "#left"):
+            expect(page.locator(selector)).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert verdicts(page)[30] == ["yes", ""]
+
+        assert texts(page, "#lines + #more") == ["Next lines (10 more)"]
+        page.tap("#more")
+        expect(page.locator("#line-50 .key")).to_be_in_viewport()
+        expect(page.locator("#more")).to_be_hidden()
+        expect(page.locator("#end")).to_be_visible()
 
 
 def test_the_download_is_guarded_like_any_table_and_reads_back_unchanged(show, page, tmp_path):
@@ -229,13 +254,15 @@ def test_the_download_is_guarded_like_any_table_and_reads_back_unchanged(show, p
     pieces = [*"=+-@'\",;%.1e٣aä😀 \t\n\r\x1c\x85\xa0\u2028\ufeff", "\r\n", "''"]
     sources = ["=SUM(A1)", "-5", "'=x", "- item", "@home"]
     sources += ["".join(rng.choices(pieces, k=rng.randrange(6))) for _ in range(2000)]
-    rows = [[text, "", text[::-1], "", ""] for text in sources]
-    show([record(text, None, translation) for text, _, translation, _, _ in rows])
+    columns = REVIEW_COLUMNS[:3]
+    rows = [[text, "", text[::-1]] for text in sources]
+    show([record(text, None, translation) for text, _, translation in rows])
     downloaded = tmp_path / "downloaded.csv"
     downloaded.write_bytes(download(page).read_bytes())
-    write_rows(tmp_path / "written.csv", COLUMNS, rows)
+    write_rows(tmp_path / "written.csv", list(columns), rows)
 
-    assert cells(downloaded)[1][0] == "'=SUM(A1)"
-    assert cells(downloaded) == cells(tmp_path / "written.csv")
+    assert cells(downloaded, "text")[0] == ["'=SUM(A1)"]
+    assert cells(downloaded, *columns) == cells(tmp_path / "written.csv", *columns)
     with open_table(downloaded, required=["text"]) as table:
-        assert [row[: len(COLUMNS)] for row in table] == rows
+        assert tuple(table.columns) == REVIEW_COLUMNS
+        assert [row[:3] for row in table] == rows

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
@@ -13,60 +12,47 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 
 from ugmmt import __version__
+from ugmmt.app.server.answers import REFUSALS, Answer, Health
 from ugmmt.app.server.batching import Batcher, QueueFull, Row, Work
-from ugmmt.app.server.bodies import openapi_body, read_rows
-from ugmmt.app.server.guards import UploadGuard, busy, key_check
+from ugmmt.app.server.bodies import read_body
+from ugmmt.app.server.guards import ShutdownGuard, UploadGuard, busy, key_check
 from ugmmt.app.server.limits import Limits
+from ugmmt.app.server.schemas import openapi_body
 from ugmmt.errors import UgmmtError
 from ugmmt.jobs.review.page import ASSETS as SHARED_ASSETS
 from ugmmt.jobs.review.page import build_page
+from ugmmt.progress import current_activity
 from ugmmt.records import Translation
-
-if TYPE_CHECKING:
-    from ugmmt.translator import Translator
+from ugmmt.senses.glossary import Glossary
+from ugmmt.translator import Translator
 
 _ASSETS = Path(__file__).parent / "assets"
 _CLIENT_LEFT = 499
 _log = logging.getLogger(__name__)
 
 
-@dataclass
-class Answer:
-    """One record for each row, in order."""
+@dataclass(frozen=True)
+class _Translating:
+    translator: Translator
+    beam: int
+    glossary: Glossary | dict[str, str] | None
+    alternatives: int
 
-    translations: list[Translation]
-
-
-@dataclass
-class Refusal:
-    detail: str
-
-
-@dataclass
-class Health:
-    status: str
-    version: str
-    source: str
-    target: str
-    waiting_rows: int
-
-
-_REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"model": Refusal, "description": description}
-    for status, description in {
-        401: "The server needs an API key, which was missing or wrong.",
-        413: "The request is past a limit.",
-        415: "The body is neither JSON nor a form.",
-        422: "The body is malformed.",
-        503: "The queue is full. Try again after Retry-After seconds.",
-    }.items()
-}
+    def __call__(self, rows: Sequence[Row]) -> list[Translation]:
+        return self.translator.translate(
+            [row.text for row in rows],
+            [row.picture for row in rows],
+            beam=self.beam,
+            glossary=self.glossary,
+            alternatives=self.alternatives,
+        )
 
 
 def create_app(
-    translator: "Translator",
+    translator: Translator,
     *,
     beam: int = 5,
+    glossary: Glossary | None = None,
     api_key: str | None = None,
     limits: Limits | None = None,
 ) -> FastAPI:
@@ -80,16 +66,14 @@ def create_app(
         docs_url=None,
         redoc_url=None,
     )
+    app.state.limits, app.state.batcher = limits, batcher
     app.add_middleware(UploadGuard, limits=limits)
+    app.add_middleware(ShutdownGuard)
     v1 = APIRouter(
         prefix="/v1",
         dependencies=[] if api_key is None else [Depends(key_check(api_key))],
-        responses=_REFUSALS,
+        responses=REFUSALS,
     )
-
-    def translate_rows(rows: Sequence[Row]) -> list[Translation]:
-        pictures = [row.picture for row in rows]
-        return translator.translate([row.text for row in rows], pictures, beam=beam)
 
     def score_rows(rows: Sequence[Row]) -> list[Translation]:
         translations = [row.translation or "" for row in rows]
@@ -99,28 +83,42 @@ def create_app(
     @v1.post("/translate", response_model=Answer, openapi_extra=openapi_body(scoring=False))
     async def translate(request: Request) -> Response:
         """Translate texts, each with its picture if it has one."""
-        rows = await read_rows(request, limits, scoring=False)
-        return await _answer(request, batcher, translate_rows, rows)
+        body = await read_body(request, limits, scoring=False)
+        terms = glossary if body.glossary is None else body.glossary
+        work = _Translating(translator, beam, terms, body.alternatives)
+        return await _answer(request, batcher, work, body.rows)
 
     @v1.post("/score", response_model=Answer, openapi_extra=openapi_body(scoring=True))
     async def score(request: Request) -> Response:
         """Say how sure the model is of given translations, word by word."""
-        rows = await read_rows(request, limits, scoring=True)
-        return await _answer(request, batcher, score_rows, rows)
+        body = await read_body(request, limits, scoring=True)
+        return await _answer(request, batcher, score_rows, body.rows)
 
     app.include_router(v1)
 
     @app.get("/health")
     async def health() -> Health:
         """Answer while the model works. Needs no API key."""
-        return Health("ok", __version__, translator.source, translator.target, batcher.waiting_rows)
+        return Health(
+            status="ok",
+            version=__version__,
+            source=translator.source,
+            target=translator.target,
+            waiting_rows=batcher.waiting_rows,
+            waiting_for=current_activity(),
+        )
 
     @app.exception_handler(ClientDisconnect)
     async def client_left(request: Request, error: ClientDisconnect) -> Response:
         return Response(status_code=_CLIENT_LEFT)
 
-    languages = {"source": translator.source, "target": translator.target}
-    _add_page(app, "/", "front", [SHARED_ASSETS / "words.js"], languages)
+    values = {
+        "source": translator.source,
+        "target": translator.target,
+        "request_bytes": str(limits.request_bytes),
+    }
+    shared = [SHARED_ASSETS / "words.js", SHARED_ASSETS / "notes.js"]
+    _add_page(app, "/", "front", shared, values)
     _add_page(app, "/docs", "docs", [], {})
     return app
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -29,6 +29,7 @@ class Row:
 
 
 Work = Callable[[Sequence[Row]], list[Translation]]
+"""Only requests whose work is equal share a batch."""
 
 
 class QueueFull(Exception):
@@ -55,6 +56,11 @@ class Batcher:
         self._jobs: deque[_Job] = deque()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="model")
         self._runner: asyncio.Task[None] | None = None
+        self._running: Future[list[Translation]] | None = None
+
+    @property
+    def working(self) -> bool:
+        return self._running is not None and not self._running.done()
 
     @property
     def waiting_rows(self) -> int:
@@ -73,6 +79,7 @@ class Batcher:
     async def _drain(self) -> None:
         while batch := self._next_batch():
             await self._run(batch)
+        self._running = None  # It holds the last batch's records.
 
     def _next_batch(self) -> dict[_Job, list[Row]]:
         self._jobs = deque(job for job in self._jobs if not job.answer.done())
@@ -96,8 +103,9 @@ class Batcher:
     async def _run(self, batch: dict[_Job, list[Row]]) -> None:
         first = next(iter(batch))
         rows = [row for share in batch.values() for row in share]
+        self._running = self._thread.submit(first.work, rows)
         try:
-            records = iter(await asyncio.wrap_future(self._thread.submit(first.work, rows)))
+            records = iter(await asyncio.wrap_future(self._running))
         except Exception as error:
             if len(batch) > 1:
                 # Run alone, each request meets only its own fault.

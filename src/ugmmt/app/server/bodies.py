@@ -1,74 +1,47 @@
 """Turn a JSON or form body into rows. A picture is only ever the bytes that were uploaded."""
 
 import base64
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
 
 from fastapi import HTTPException, Request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException as StarletteRefusal
 
 from ugmmt.app.server.batching import Row
 from ugmmt.app.server.limits import Limits
+from ugmmt.app.server.schemas import ScoreBody, TranslateBody, form_fields
 
 # A picture's bytes and its file name.
 _Upload = tuple[bytes | None, str | None]
 _NO_PICTURE: _Upload = (None, None)
 
 
-class TranslateBody(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", json_schema_extra={"examples": [{"texts": ["A dog runs."]}]}
-    )
-
-    texts: list[str] = Field(description="The source texts.", fail_fast=True)
-    images: list[str | None] = Field(
-        [], description="For each text, a picture file in base64, or null.", fail_fast=True
-    )
+@dataclass(frozen=True)
+class Body:
+    rows: list[Row]
+    alternatives: int = 0
+    glossary: dict[str, str] | None = None
 
 
-class ScoreBody(TranslateBody):
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"texts": ["A dog runs."], "translations": ["Ein Hund rennt."]}]
-        }
-    )
-
-    translations: list[str] = Field(description="For each text, its translation.", fail_fast=True)
-
-
-def openapi_body(scoring: bool) -> dict[str, Any]:
-    """Describe both kinds of body, which FastAPI cannot infer for one route."""
-
-    def repeated(description: str, **item: str) -> dict[str, Any]:
-        return {"type": "array", "items": {"type": "string", **item}, "description": description}
-
-    texts = {"text": repeated("A source text. Repeat the field for each row.")}
-    if scoring:
-        texts["translation"] = repeated("For each text, its translation.")
-    image = repeated("For each text, a picture file, or an empty field.", format="binary")
-    form = {"type": "object", "required": list(texts), "properties": {**texts, "image": image}}
-    model = ScoreBody if scoring else TranslateBody
-    content = {
-        "application/json": {"schema": model.model_json_schema()},
-        "multipart/form-data": {"schema": form},
-    }
-    return {"requestBody": {"required": True, "content": content}}
-
-
-async def read_rows(request: Request, limits: Limits, *, scoring: bool) -> list[Row]:
+async def read_body(request: Request, limits: Limits, *, scoring: bool) -> Body:
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if kind == "application/json":
-        return _json_rows(await request.body(), limits, scoring)
-    if kind == "multipart/form-data":
-        async with request.form() as form:
-            return await _form_rows(form, limits, scoring)
+        return _json_body(await request.body(), limits, scoring)
     if kind == "application/x-www-form-urlencoded":
-        return await _form_rows(_plain_form(await request.body(), limits), limits, scoring)
-    raise HTTPException(415, "Send the body as application/json or multipart/form-data.")
+        return await _form_body(_plain_form(await request.body(), limits), limits, scoring)
+    if kind != "multipart/form-data":
+        raise HTTPException(415, "Send the body as application/json or multipart/form-data.")
+    form = await _multipart_form(request, limits)
+    try:
+        return await _form_body(form, limits, scoring)
+    finally:
+        await form.close()
 
 
-def _json_rows(content: bytes, limits: Limits, scoring: bool) -> list[Row]:
+def _json_body(content: bytes, limits: Limits, scoring: bool) -> Body:
     try:
         body = (ScoreBody if scoring else TranslateBody).model_validate_json(content)
     except ValidationError as error:
@@ -80,7 +53,11 @@ def _json_rows(content: bytes, limits: Limits, scoring: bool) -> list[Row]:
     translations = body.translations if isinstance(body, ScoreBody) else None
     _check_counts(limits, body.texts, translations, body.images)
     uploads = [_decode(image, number) for number, image in enumerate(body.images, 1)]
-    return _rows(limits, body.texts, translations, uploads)
+    rows = _rows(limits, body.texts, translations, uploads)
+    if isinstance(body, ScoreBody):
+        return Body(rows)
+    _check_glossary(limits, body.glossary or {})
+    return Body(rows, _alternatives(limits, str(body.alternatives)), body.glossary)
 
 
 def _decode(image: str | None, number: int) -> _Upload:
@@ -95,6 +72,25 @@ def _decode(image: str | None, number: int) -> _Upload:
         ) from None
 
 
+async def _multipart_form(request: Request, limits: Limits) -> FormData:
+    """Our own limits speak in place of Starlette's."""
+    parts = _most_fields(limits)
+    try:
+        return await request.form(
+            max_files=parts, max_fields=parts, max_part_size=limits.request_bytes
+        )
+    except HTTPException:
+        raise
+    except StarletteRefusal as refusal:
+        if refusal.detail.startswith("Too many"):
+            raise _too_many_rows(limits) from None
+        raise HTTPException(400, f"The form is malformed: {refusal.detail} See /docs.") from None
+
+
+def _most_fields(limits: Limits) -> int:
+    return 3 * limits.rows
+
+
 def _plain_form(content: bytes, limits: Limits) -> FormData:
     """Starlette would read the unescaped UTF-8 that `curl -d` sends as Latin-1."""
     try:
@@ -102,7 +98,7 @@ def _plain_form(content: bytes, limits: Limits) -> FormData:
             content.decode(),
             keep_blank_values=True,
             errors="strict",
-            max_num_fields=3 * limits.rows,
+            max_num_fields=_most_fields(limits),
         )
     except UnicodeDecodeError:
         raise HTTPException(422, "The form is not UTF-8.") from None
@@ -111,8 +107,8 @@ def _plain_form(content: bytes, limits: Limits) -> FormData:
     return FormData([*fields])
 
 
-async def _form_rows(form: FormData, limits: Limits, scoring: bool) -> list[Row]:
-    known = ["text", "translation", "image"] if scoring else ["text", "image"]
+async def _form_body(form: FormData, limits: Limits, scoring: bool) -> Body:
+    known = form_fields(scoring)
     for name in form:
         if name not in known:
             raise HTTPException(
@@ -124,7 +120,8 @@ async def _form_rows(form: FormData, limits: Limits, scoring: bool) -> list[Row]
     translations = _strings(form, "translation") if scoring else None
     images = form.getlist("image")
     _check_counts(limits, texts, translations, images)
-    return _rows(limits, texts, translations, [await _upload(image) for image in images])
+    rows = _rows(limits, texts, translations, [await _upload(image) for image in images])
+    return Body(rows, _alternatives(limits, " ".join(_strings(form, "alternatives")) or "0"))
 
 
 def _strings(form: FormData, name: str) -> list[str]:
@@ -145,6 +142,24 @@ async def _upload(image: UploadFile | str) -> _Upload:
             "`image` must be an uploaded file (curl: -F image=@FILE): no path or URL is opened.",
         )
     return _NO_PICTURE
+
+
+def _alternatives(limits: Limits, given: str) -> int:
+    if given not in map(str, range(limits.alternatives + 1)):
+        raise HTTPException(
+            422, f"`alternatives` must be one whole number from 0 to {limits.alternatives}."
+        )
+    return int(given)
+
+
+def _check_glossary(limits: Limits, terms: dict[str, str]) -> None:
+    size = sum(len(source) + len(target) for source, target in terms.items())
+    if len(terms) > limits.glossary_terms or size > limits.characters:
+        raise HTTPException(
+            413,
+            f"The glossary has more than {limits.glossary_terms:,} terms or "
+            f"{limits.characters:,} characters. Give a large one to `ugmmt serve --glossary`.",
+        )
 
 
 def _too_many_rows(limits: Limits) -> HTTPException:

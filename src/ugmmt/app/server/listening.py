@@ -1,11 +1,14 @@
 """The socket, and uvicorn on it."""
 
+import os
 import socket
 
 import uvicorn
 from fastapi import FastAPI
 
 from ugmmt.errors import UgmmtError
+
+_INTERRUPTED = 130
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -27,4 +30,16 @@ def address(listener: socket.socket) -> str:
 
 
 def http_server(app: FastAPI) -> uvicorn.Server:
-    return uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
+    deadline = app.state.limits.shutdown_seconds
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=deadline)
+    return uvicorn.Server(config)
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Serve until a signal comes."""
+    try:
+        http_server(app).run([listener])
+    finally:
+        if app.state.batcher.working:
+            # Python would wait for the model's thread, which may be in a download of minutes.
+            os._exit(_INTERRUPTED)

@@ -1,4 +1,4 @@
-// The review as a table. Cells are guarded as in text/formats/delimited.py, whose reader undoes it.
+// The review as a table. Cells are guarded as in formats/delimited.py, whose reader undoes it.
 
 const SPACE = String.raw`\p{White_Space}\x1c-\x1f`; // Python's \s
 const FORMULA = new RegExp(String.raw`^'*[${SPACE}]*[=+\-@][${SPACE}]*[^${SPACE}]`, "u");
@@ -10,21 +10,28 @@ function csvCell(text) {
   return guarded && `"${guarded.replaceAll('"', '""')}"`;
 }
 
-// These follow the marks, so that a line nobody checked is still flagged when it is reused.
-const RESULTS = [
-  "review", "reasons", "confidence", "log_probability", "uncertainty", "text_only_uncertainty",
-  "image_gain", "error", "stamp",
-];
+const jsonCell = (list) => (list.length ? JSON.stringify(list) : "");
 
-function reviewCsv(lines, marks) {
-  const header = ["text", "image", "translation", "ok", "reference", ...RESULTS];
-  const rows = lines.map((line) => {
-    const results = isBlank(line) ? {} : { ...line, reasons: line.reasons.join(" | ") };
-    return [
-      line.source, line.image, line.translation, marks.get(line).ok, marks.reference(line),
-      ...RESULTS.map((name) => results[name]),
-    ].map((value) => csvCell(String(value ?? "")));
-  });
+/** The flags and figures go along, so that a line nobody checked is still flagged when it is reused. */
+function downloadedFields(line) {
+  if (isBlank(line)) return { text: line.source, image: line.image, translation: line.translation };
+  const { ok, correction } = marks.get(line);
+  return {
+    ...line,
+    text: line.source,
+    ok,
+    reference: correction || (ok === "yes" && line.status === "corrected" ? line.translation : ""),
+    review_status: statusOf(line),
+    reasons: line.reasons.join(document.body.dataset.betweenReasons),
+    alternatives: jsonCell(line.alternatives),
+    senses: jsonCell(line.senses),
+  };
+}
+
+function reviewCsv() {
+  const header = document.body.dataset.columns.split(",");
+  const rows = lines.map(downloadedFields).map((fields) =>
+    header.map((name) => csvCell(String(fields[name] ?? ""))));
   // Without the byte order mark, Excel takes the file for Windows-1252.
   return `\ufeff${[header, ...rows].map((cells) => cells.join(",")).join("\r\n")}\r\n`;
 }

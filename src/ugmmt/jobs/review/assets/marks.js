@@ -1,63 +1,92 @@
-/**
- * The reviewer's marks, {ok: "yes" | "no" | "", correction}, by line.
- * Each has its own key in localStorage, so two tabs never overwrite each other's lines.
- */
+// The reviewer's marks: {ok: "yes" | "no" | "", correction}. A corrected line's `ok` is "no".
+
+const MARK_PREFIX = "ugmmt-review-2:";
+const UNMARKED = { ok: "", correction: "" };
+
+/** The mark that a line came with. One that was settled and is flagged again needs another look. */
+function earlierMark({ status, review }) {
+  if (status === "rejected") return { ok: "no", correction: "" };
+  return status === "machine" || review ? UNMARKED : { ok: "yes", correction: "" };
+}
+
+function parseMark(stored) {
+  try {
+    const { ok, correction } = JSON.parse(stored);
+    return typeof ok === "string" && typeof correction === "string" ? { ok, correction } : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Each mark has its own key in localStorage, so two tabs never overwrite each other's lines. */
 class Marks {
-  #marks = new Map();
-  #prefix;
+  #marks = new Map(); // By address, other pages' included.
+  #corrections = new Map(); // By sentence, then by address.
   #onFailure;
 
-  constructor(identity, onFailure) {
-    this.#prefix = `ugmmt-review-1:${identity}:`;
+  constructor(onFailure) {
     this.#onFailure = onFailure;
-    this.#withStorage((storage) => {
+    this.withStorage((storage) => {
       for (const key of Object.keys(storage)) this.adopt(key, storage.getItem(key));
     });
   }
 
-  /** Take over one stored entry, and return its line's index if it belongs to this page. */
+  /** Take over one entry of the storage, and say whether it is a mark. */
   adopt(key, stored) {
-    if (!key?.startsWith(this.#prefix)) return null;
-    const index = Number(key.slice(this.#prefix.length));
-    if (stored === null) this.#marks.delete(index);
-    else this.#marks.set(index, JSON.parse(stored));
-    return index;
+    if (!key?.startsWith(MARK_PREFIX)) return false;
+    this.remember(key.slice(MARK_PREFIX.length), parseMark(stored));
+    return true;
+  }
+
+  remember(address, mark) {
+    const sentence = sentenceOf(address);
+    this.#marks.set(address, mark);
+    this.#corrections.get(sentence)?.delete(address);
+    if (!mark?.correction) return;
+    if (!this.#corrections.has(sentence)) this.#corrections.set(sentence, new Map());
+    this.#corrections.get(sentence).set(address, mark.correction);
+  }
+
+  /** The mark that was made in this browser, or null. */
+  own(line) {
+    return this.#marks.get(line.address) ?? null;
   }
 
   get(line) {
-    return this.#marks.get(line.index) ?? { ok: "", correction: "" };
+    return this.own(line) ?? earlierMark(line);
   }
 
-  /** A correction counts while its line is marked wrong. It is kept, so a slip loses nothing. */
-  reference(line) {
-    const { ok, correction } = this.get(line);
-    return ok === "no" ? correction : "";
+  set(line, mark) {
+    const key = MARK_PREFIX + line.address;
+    this.remember(line.address, mark);
+    this.withStorage((storage) => (mark ? storage.setItem(key, JSON.stringify(mark)) : storage.removeItem(key)));
   }
 
-  set(line, change) {
-    const mark = { ...this.get(line), ...change };
-    this.#marks.set(line.index, mark);
-    this.#withStorage((storage) => storage.setItem(this.#prefix + line.index, JSON.stringify(mark)));
-  }
-
-  clear() {
-    const indices = [...this.#marks.keys()];
-    this.#marks.clear();
-    this.#withStorage((storage) => indices.forEach((index) => storage.removeItem(this.#prefix + index)));
-  }
-
-  get checked() {
-    let count = 0;
-    for (const { ok } of this.#marks.values()) if (ok) count++;
-    return count;
+  /** The reviewer's other corrections of this sentence, on this page or an earlier one. */
+  offers(line) {
+    const others = new Set(this.#corrections.get(sentenceOf(line.address))?.values());
+    others.delete(line.translation);
+    others.delete(this.get(line).correction);
+    return [...others];
   }
 
   // Storage can be full or switched off. The marks then last as long as the tab.
-  #withStorage(use) {
+  withStorage(use) {
     try {
       use(localStorage);
     } catch {
       this.#onFailure();
     }
   }
+}
+
+const marks = new Marks(() => { byId("unsaved").hidden = false; });
+
+/** Who has settled the line now: machine, approved, corrected or rejected. */
+function statusOf(line) {
+  const { ok, correction } = marks.get(line);
+  if (correction) return "corrected";
+  if (ok === "no") return "rejected";
+  if (line.status === "corrected") return "corrected";
+  return ok === "yes" || (line.status === "approved" && line.review) ? "approved" : "machine";
 }

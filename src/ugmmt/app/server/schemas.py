@@ -1,0 +1,64 @@
+"""The fields of a request, as JSON and as a form."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_ALTERNATIVES = "How many other translations to offer for each text, at most."
+
+
+class Texts(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    texts: list[str] = Field(description="The source texts.", fail_fast=True)
+    images: list[str | None] = Field(
+        [], description="For each text, a picture file in base64, or null.", fail_fast=True
+    )
+
+
+class TranslateBody(Texts):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["A dog runs."]}]})
+
+    alternatives: int = Field(0, description=_ALTERNATIVES, strict=True)
+    glossary: dict[str, str] | None = Field(
+        None,
+        description='Source terms and their translations; "" keeps a term as it is. '
+        "For this request, it takes the place of the server's glossary.",
+        fail_fast=True,
+    )
+
+
+class ScoreBody(Texts):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"texts": ["A dog runs."], "translations": ["Ein Hund rennt."]}]
+        }
+    )
+
+    translations: list[str] = Field(description="For each text, its translation.", fail_fast=True)
+
+
+def form_fields(scoring: bool) -> dict[str, Any]:
+    def repeated(description: str, **item: str) -> dict[str, Any]:
+        return {"type": "array", "items": {"type": "string", **item}, "description": description}
+
+    fields = {
+        "text": repeated("A source text. Repeat the field for each row."),
+        "translation": repeated("For each text, its translation."),
+        "image": repeated("For each text, a picture file, or an empty field.", format="binary"),
+        "alternatives": {"type": "integer", "description": _ALTERNATIVES},
+    }
+    del fields["alternatives" if scoring else "translation"]
+    return fields
+
+
+def openapi_body(scoring: bool) -> dict[str, Any]:
+    """Describe both kinds of body, which FastAPI cannot infer for one route."""
+    required = ["text", "translation"] if scoring else ["text"]
+    form = {"type": "object", "required": required, "properties": form_fields(scoring)}
+    model = ScoreBody if scoring else TranslateBody
+    content = {
+        "application/json": {"schema": model.model_json_schema()},
+        "multipart/form-data": {"schema": form},
+    }
+    return {"requestBody": {"required": True, "content": content}}

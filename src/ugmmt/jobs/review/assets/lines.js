@@ -1,0 +1,51 @@
+// The lines that the writer put into the page.
+
+const EMPTY_LINE = {
+  key: "", column: "", target: "", stamp: "", change: null, picture: null, source: "", image: null,
+  translation: "", confidence: null, log_probability: null, uncertainty: null,
+  text_only_uncertainty: null, image_gain: null, review: null, reasons: [], error: null,
+  alternatives: [], senses: [], words: [],
+};
+
+const isBlank = (line) => !(line.source.trim() || line.translation.trim() || line.error);
+const isFlagged = (line) => Boolean(line.review || line.error);
+const sentenceOf = (address) => address.slice(0, address.indexOf(":"));
+const number = (count) => count.toLocaleString("en");
+
+function readLines() {
+  const lines = [...document.querySelectorAll("script.block")]
+    .flatMap((block) => JSON.parse(block.textContent))
+    .map((fields, index) => ({ ...EMPTY_LINE, ...fields, index }));
+  // Only their stamps, which cover the rows' other cells, tell twins without a key apart.
+  for (const twins of Map.groupBy(lines, (line) => line.address).values()) {
+    if (twins.length === 1) continue;
+    for (const [stamp, alike] of Map.groupBy(twins, (line) => line.stamp)) {
+      alike.forEach((line, turn) => { line.address += `:${stamp}:${turn}`; });
+    }
+  }
+  return lines;
+}
+
+function wordsOf(line) {
+  return line.words.map(([text, uncertainty, confidence, image_gain]) => (
+    { text, uncertainty, confidence, image_gain }
+  ));
+}
+
+function* allWords(lines) {
+  for (const line of lines) yield* wordsOf(line);
+}
+
+const sourceLanguage = document.body.dataset.source;
+const lines = readLines();
+const reviewable = lines.filter((line) => !isBlank(line));
+const shading = new Shading(allWords(reviewable));
+const [columns, targets] = ["column", "target"].map((field) =>
+  [...new Set(lines.map((line) => line[field]))]);
+
+/** What tells a line from the others of its row. */
+function partName({ column, target }) {
+  return [columns.length > 1 && column, targets.length > 1 && languageName(target)].filter(Boolean).join(" · ");
+}
+
+const lineName = (line) => [line.key || `Row ${number(line.row)}`, partName(line)].filter(Boolean).join(" · ");
