@@ -29,7 +29,14 @@ def candidates(
 ) -> list[list[Hypothesis]]:
     """Return up to `count` translations of each part, best first."""
     sentences = [passage.request(part) for passage, part in waiting]
-    return generate_with_terms(backend, sentences, beam, count) if sentences else []
+    # Equal sentences are translated once, and so read the same.
+    keys = [
+        (each.text, each.terms, each.tags, id(each.picture) if backend.feature_width else None)
+        for each in sentences
+    ]
+    distinct = dict(zip(keys, sentences, strict=True))
+    found = generate_with_terms(backend, list(distinct.values()), beam, count) if distinct else []
+    return list(map(dict(zip(distinct, found, strict=True)).__getitem__, keys))
 
 
 def adopt(backend: BaseBackend, waiting: Waiting, chosen: Sequence[Hypothesis]) -> list[Part]:
