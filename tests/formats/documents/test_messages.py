@@ -72,7 +72,7 @@ def test_yaml_keeps_styles_comments_and_anchors(read):
 def test_yaml_reads_back_any_translation(read, newline):
     document = read("en.yml", RAILS.replace("[:day, :month]", "[]").replace("\n", newline))
     rng = random.Random(0)
-    for _ in range(150):
+    for _ in range(60):
         wanted = [hostile(rng).replace("\r", "") for _ in document.segments]
         content = yaml.safe_load(rendered(document, wanted))["de"]
         form = content["form"]

@@ -18,6 +18,12 @@ __all__ = [
 
 # By module and class, so that a parser loads only when its format is read.
 _FORMATS = {
+    "html.Html": (".html", ".htm", ".xhtml"),
+    "markdown.Markdown": (".md", ".markdown"),
+    "xliff.Xliff": (".xlf", ".xliff"),
+    "po.Po": (".po", ".pot"),
+    "srt.Srt": (".srt",),
+    "webvtt.WebVtt": (".vtt",),
     "json.Json": (".json", ".arb"),
     "yaml.Yaml": (".yml", ".yaml"),
 }

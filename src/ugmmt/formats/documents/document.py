@@ -49,6 +49,8 @@ class Document(ABC):
 
     DECLARED_ENCODING: ClassVar[re.Pattern[bytes] | None] = None
     """Finds the name of the encoding in the file's first bytes."""
+    READ_AS: ClassVar[Mapping[str, str]] = {}
+    """Codecs to use in place of declared ones."""
     UNENCODABLE: ClassVar[str] = "strict"
     """The codec's error handler. If it is strict and fails, the file is written in UTF-8."""
 
@@ -74,6 +76,12 @@ class Document(ABC):
         """Say how a translation damages its segment's tags or format fields, if it does."""
         check = self._checks[key]
         return check(translation.strip()) if check else None
+
+    def doubt(self, key: str, translated: Translated) -> str | None:
+        """Return why a translation needs review, or None."""
+        given = (translated.reason or "Check this translation.") if translated.review else ""
+        fault = self.fault(key, translated.text)
+        return f"{given} {fault}".strip() if fault and fault not in given else given or None
 
     def render(self, translations: Mapping[str, Translated]) -> bytes:
         """Return the translated file. A segment with no translation, or a blank one, stays."""
@@ -146,7 +154,9 @@ class Document(ABC):
                 "Split it into several files."
             )
         marked = [name for name in _MARKED_ENCODINGS if data.startswith(_BOM.encode(name))]
-        name = marked[0] if marked else encoding or self._declared_encoding(data)
+        declared = self._declared_encoding(data)
+        self.encoding_is_stated = bool(marked or declared)
+        name = marked[0] if marked else encoding or declared
         name = codecs.lookup(checked_encoding(name or TextFile(self.path).encoding)).name
         name = _UNMARKED.get(name, name)
         try:
@@ -159,7 +169,8 @@ class Document(ABC):
         try:
             # A declaration that can be read as ASCII is wrong if it names UTF-16.
             if found and found[0].decode(found[1].decode()) == found[0].decode("latin-1"):
-                return found[1].decode()
+                name = codecs.lookup(found[1].decode()).name
+                return self.READ_AS.get(name, name)
         except (LookupError, UnicodeError):  # Such as a gettext template's "CHARSET".
             pass
         return None

@@ -1,0 +1,71 @@
+import random
+
+import pytest
+from documents import hostile, rendered, texts
+
+from ugmmt.errors import UgmmtError
+
+
+def srt(*cues, step=2):
+    def time(seconds):
+        return f"00:{seconds // 60:02}:{seconds % 60:02},000"
+
+    return "".join(
+        f"{n + 1}\n{time(n * step)} --> {time(n * step + 2)}\n{cue}\n\n"
+        for n, cue in enumerate(cues)
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (srt("When I saw", "Anna,\nI ran.", "Then?"), ["When I saw Anna, I ran.", "Then?"]),
+        (srt("<i>When I saw</i>", "<i>it.</i>"), ["When I saw it."]),
+        (srt("A title", "Later.", step=9), ["A title", "Later."]),
+        (srt("I think", "- No.\n- Yes, and", "more."), ["I think", "No.", "Yes, and more."]),
+        (srt("[door slams]\nWho is it?"), ["[door slams]", "Who is it?"]),
+        (srt("One", "Two", "and more"), ["One", "Two and more"]),
+        (srt(*["on"] * 7), ["on on on on on", "on on"]),
+        (srt("One.", "Two.").replace("\n\n", "\n"), ["One.", "Two."]),
+    ],
+    ids=range(8),
+)
+def test_a_segment_is_one_speakers_sentence(read, content, expected):
+    assert texts(read("a.srt", content)) == expected
+
+
+@pytest.mark.parametrize(
+    ("translation", "cues"),
+    [
+        ("Als ich ihn dort sah, rannte ich fort.", ["Als ich ihn dort sah,", "rannte ich fort."]),
+        ("Fort!", ["Fort!", "Fort!"]),
+        ("犬を見たとき、私は逃げた。", ["犬を見たとき、", "私は逃げた。"]),
+        (
+            "Als ich ihn gestern am späten Abend dort drüben stehen sah, rannte ich sofort weg.",
+            [
+                "Als ich ihn gestern am späten\nAbend dort drüben stehen sah,",
+                "rannte ich sofort weg.",
+            ],
+        ),
+    ],
+)
+def test_a_sentence_is_shared_among_its_cues(read, translation, cues):
+    document = read("a.srt", srt("<i>When I saw him there,</i>", "I ran away."))
+    assert rendered(document, [translation]) == srt(f"<i>{cues[0]}</i>", cues[1])
+
+
+def test_any_translation_leaves_the_cues_as_they_are(read):
+    source = srt("A <b>big</b> dog\nruns", "home.", "- Yes.\n- No.")
+    document, rng = read("a.srt", source), random.Random(0)
+    for _ in range(300):
+        wanted = [hostile(rng, ["<b>", "</b>", "00:00:01,000 --> 00:00:02,000"]) for _ in range(3)]
+        output = rendered(document, wanted)
+        blocks = output.removesuffix("\n\n").split("\n\n")
+        assert [block.split("\n")[0] for block in blocks] == ["1", "2", "3"]
+        assert (output.count("-->"), output.count("{\\")) == (3, 0)
+        assert all(block.count("<b>") == block.count("</b>") for block in blocks)
+
+
+def test_a_file_without_cues_is_refused(read):
+    with pytest.raises(UgmmtError, match="has no cue"):
+        read("a.srt", "Just a text.")
