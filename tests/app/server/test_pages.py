@@ -127,7 +127,7 @@ def test_senses_alternatives_and_the_words_of_reasons_are_shown(page, url, trans
         None,
         "Eine Fledermaus",
         reasons=['"never" is missing from the translation.'],
-        alternatives=["Ein Schläger"],
+        alternatives=["Eine Keule"],
         senses=[SenseChoice("bat", "flying mammal", "Fledermaus", "picture")],
     )
     page.goto(url)
@@ -136,7 +136,8 @@ def test_senses_alternatives_and_the_words_of_reasons_are_shown(page, url, trans
     expect(page.locator(".source .sense")).to_have_text(["bat"])
     chosen = "“bat” → “Fledermaus” (flying mammal), chosen by the picture"
     expect(page.locator(".choice")).to_have_text([chosen])
-    expect(page.locator(".alternatives li")).to_have_text(["Ein Schläger"])
+    expect(page.locator(".alternatives li")).to_have_text(["Eine Keule"])
+    expect(page.locator(".differs")).to_have_text(["Keule"])
 
 
 @pytest.mark.parametrize(

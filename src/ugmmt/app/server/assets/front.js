@@ -70,7 +70,8 @@ async function outcome(text, signal) {
 
 function resultCard(record, heading, shading, changed) {
   const others = record.alternatives.map((text) =>
-    element("li", { className: "text", lang: languages.target, dir: "auto" }, text));
+    element("li", { className: "text", lang: languages.target, dir: "auto" },
+      ...differences(text, record.translation)));
   return element("section", { className: "card" },
     element("div", { className: "bar" },
       element("h2", { className: "grow" }, heading),

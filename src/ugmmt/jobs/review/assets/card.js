@@ -37,7 +37,7 @@ function heading(line) {
   const flag = line.error ? "Error" : line.status in EARLIER ? "Needs another look" : "Needs a check";
   return element("p", { className: "heading bar quiet" },
     line.key && element("strong", { className: "key text", dir: "auto" }, line.key),
-    element("span", {}, `Row ${number(line.row)}`),
+    element("span", {}, `No. ${number(line.row)}`),
     partName(line) && element("strong", { className: "part text" }, partName(line)),
     score(line),
     isFlagged(line) && element("span", { className: line.error ? "badge" : "badge flag" }, flag),
@@ -80,7 +80,8 @@ function choicesOf(line) {
 }
 
 function choiceButton(line, text, index) {
-  const label = element("span", { className: "text", lang: line.target, dir: "auto" }, text);
+  const label = element("span", { className: "text", lang: line.target, dir: "auto" });
+  label.append(...differences(text, line.translation));
   const choice = button("choice", element("kbd", {}, String(index + 1)), String(index + 1));
   choice.append(label);
   if (!line.alternatives.includes(text)) choice.append(element("span", { className: "quiet" }, "your correction"));

@@ -48,4 +48,4 @@ function partName({ column, target }) {
   return [columns.length > 1 && column, targets.length > 1 && languageName(target)].filter(Boolean).join(" · ");
 }
 
-const lineName = (line) => [line.key || `Row ${number(line.row)}`, partName(line)].filter(Boolean).join(" · ");
+const lineName = (line) => [line.key || `No. ${number(line.row)}`, partName(line)].filter(Boolean).join(" · ");

@@ -87,6 +87,14 @@ function shadedTranslation({ translation, words }, shading, language) {
   return shown;
 }
 
+/** Return an alternative's text, with the words that the translation lacks in bold. */
+function differences(alternative, translation) {
+  const pieces = (text) => text.split(/([\p{L}\p{N}\p{M}]+)/u);
+  const known = new Set(pieces(translation));
+  return pieces(alternative).map((piece, index) =>
+    (index % 2 && !known.has(piece) ? element("span", { className: "differs" }, piece) : piece));
+}
+
 // Only scripts that put spaces between words have word boundaries.
 const IN_WORD = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]`;
 
