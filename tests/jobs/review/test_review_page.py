@@ -229,6 +229,13 @@ def test_one_page_is_drawn_at_a_time_and_the_keys_cross_pages(show, page):
     assert [text for text, ok in rows if ok] == ["line 1151"]
 
 
+def test_a_documents_paragraph_gets_the_whole_width_and_an_editor_that_holds_it(show, page):
+    show([record("A long paragraph. " * 60)])
+    expect(page.locator(".picture")).to_be_hidden()
+    press(page, "e", "Shift+Enter", "Shift+Enter")
+    assert page.locator("textarea").evaluate("field => field.scrollHeight <= field.clientHeight")
+
+
 def test_on_a_phone_the_list_goes_on_and_a_warning_is_on_the_screen(browser, tmp_path):
     long = "x" * 200
     lines = [Line(record(f"{n} {long}", n / 60, alternatives=[long]), key=long) for n in range(60)]

@@ -9,12 +9,21 @@ function openEditor(line) {
     editing = { line, editor, field: editor.querySelector("textarea"), before: marks.own(line) };
     editor.hidden = false;
     editing.field.value = marks.get(line).correction || line.translation;
+    fitField();
   }
   editing.field.focus();
   editing.editor.scrollIntoView({ block: "nearest" });
 }
 
+/** Firefox lacks CSS's `field-sizing`. */
+function fitField() {
+  const { field } = editing;
+  const hidden = field.scrollHeight - field.clientHeight;
+  if (hidden > 0) field.style.height = `${field.offsetHeight + hidden}px`;
+}
+
 function storeDraft() {
+  fitField();
   const { line, field, before } = editing;
   const correction = field.value.trim();
   // A text field turns every line ending into \n.

@@ -154,6 +154,7 @@ byId("summary").textContent = [
   `${number(reviewable.length)} ${reviewable.length === 1 ? "line" : "lines"}`,
 ].filter(Boolean).join(" · ");
 byId("legend").append(...shading.legend());
+byId("lines").classList.toggle("unpictured", !lines.some((line) => line.image || line.picture));
 offerParts();
 applyFilters();
 showProgress();
