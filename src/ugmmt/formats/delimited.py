@@ -3,22 +3,16 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ugmmt.errors import UgmmtError
+from ugmmt.formats.header import HEADER_ROWS, MissingColumn, header_position, names_all
 from ugmmt.formats.lines import TextFile
-from ugmmt.formats.table import (
-    HEADER_ROWS,
-    MissingColumn,
-    Rows,
-    Table,
-    as_cell,
-    header_position,
-    used_width,
-)
+from ugmmt.formats.table import Rows, Table, as_cell, filled, used_width
 from ugmmt.progress import note
 
 SEPARATORS = ",;\t|"
@@ -51,6 +45,7 @@ class _Layout:
     separator: str
     padded: bool = False
     quoted: bool = True
+    titles: tuple[str, ...] = ()
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
         """Yield the header and each row, with the number of the line where it starts."""
@@ -100,7 +95,16 @@ class _Layout:
                     raise _BadQuotes(where)
                 note(f"note: {where}: quotes join several lines into one row. Is one unclosed?")
         columns = [unguard(name).strip() for name in header[:width]]
-        return Table(self.file.path, columns, count, self.rows)
+        table = Table(
+            self.file.path,
+            columns,
+            count,
+            self.rows,
+            first_row=self.skipped_lines + 2,
+            titles=self.titles,
+        )
+        table.separator = None if self.separator == _NO_SEPARATOR else self.separator
+        return table
 
     def _looks_like_several(self, row: list[str], width: int) -> bool:
         lines = self.separator.join(row).split("\n")
@@ -123,37 +127,86 @@ def read_delimited(file: TextFile, required: Sequence[str], separators: str) -> 
 
 
 def has_tabbed_header(file: TextFile, required: Sequence[str]) -> bool:
-    lines = (line for line in islice(file.lines(), HEADER_ROWS) if "\t" in line)
-    rows = [[cell.strip('"\r\n') for cell in line.split("\t")] for line in lines]
-    return header_position(rows, required) is not None
+    if not any("\t" in line for line in islice(file.lines(), HEADER_ROWS)):
+        return False
+    try:
+        return _find_layout(file, required, "\t").separator == "\t"
+    except MissingColumn:
+        return False
 
 
 def _find_layout(file: TextFile, required: Sequence[str], separators: str) -> _Layout:
     lines = list(islice(file.lines(), HEADER_ROWS))
     if lines and (declared := _DECLARATION.fullmatch(lines[0])):
         separators, lines[0] = declared[1], ""
-
-    def cells(start: int, separator: str) -> list[str]:
-        try:
-            return next(csv.reader(lines[start:], delimiter=separator, skipinitialspace=True))
-        except csv.Error:
-            return []
-
-    readings = {mark: [cells(n, mark) for n in range(len(lines))] for mark in separators}
+    readings = {mark: _reading(lines, mark, required) for mark in separators}
     found = {
         mark: position
         for mark, rows in readings.items()
         if (position := header_position(rows, required)) is not None
+        and not _is_inside_a_cell(readings, mark, position)
     }
     if not found:
         first_rows = (row for rows in readings.values() for row in _likely_headers(rows))
-        raise MissingColumn(file.path, required, first_rows)
-    separator = max(found, key=lambda mark: len(readings[mark][found[mark]]))
-    position = found[separator]
-    if len(readings[separator][position]) == 1:
-        return _Layout(file, position, _NO_SEPARATOR)
-    padded = lines[position].count(separator) == lines[position].count(separator + " ")
-    return _Layout(file, position, separator, padded)
+        raise MissingColumn(file.path, required, first_rows, readings.values())
+
+    def merit(mark: str) -> tuple[int, int, int]:
+        rows, position = readings[mark], found[mark]
+        return _fitting_rows(rows, position), -position, len(rows[position])
+
+    separator = max(found, key=merit)
+    rows, position = readings[separator], found[separator]
+    titles = tuple(cell for row in rows[:position] for cell in filled(row))
+    if len(rows[position]) == 1:
+        return _Layout(file, position, _NO_SEPARATOR, titles=titles)
+    padded = _is_padded(lines[position], separator)
+    return _Layout(file, position, separator, padded, titles=titles)
+
+
+def _reading(lines: list[str], separator: str, required: Sequence[str]) -> list[list[str]]:
+    """Return the row that would start at each line."""
+
+    def cells(start: int) -> list[str]:
+        # A title's unclosed quote must not swallow the lines below it.
+        for part, strict in ((lines[start:], True), (lines[start : start + 1], False)):
+            with suppress(csv.Error):
+                return next(
+                    csv.reader(part, delimiter=separator, skipinitialspace=True, strict=strict)
+                )
+        return []
+
+    rows = [cells(n) for n in range(len(lines))]
+    for position, row in enumerate(rows):
+        if len(row) > 1 and names_all(row, required) and not _is_padded(lines[position], separator):
+            # Above a header without spaces, "Spring, 2026" is a title and not two cells.
+            for n in range(position):
+                if rows[n] and _is_padded(lines[n], separator) and not names_all(rows[n], required):
+                    rows[n] = [separator.join(rows[n])]
+            break
+    return rows
+
+
+def _is_padded(line: str, separator: str) -> bool:
+    return line.count(separator) == line.count(separator + " ")
+
+
+def _fitting_rows(rows: list[list[str]], header: int) -> int:
+    return sum(1 < len(row) <= len(rows[header]) for row in rows)
+
+
+def _is_inside_a_cell(readings: dict[str, list[list[str]]], separator: str, line: int) -> bool:
+    """Whether `separator` only cuts up a sentence, in a table that began further up."""
+    rows = readings[separator]
+    if not any(map(filled, rows[:line])):
+        return False
+    below = [row for row in rows[line + 1 :] if filled(row)]
+    if len(rows[line]) > 1 and below and all(len(row) == 1 for row in below):
+        return True
+    return any(
+        _fitting_rows(other, line) > _fitting_rows(rows, line)
+        and any(len(filled(row)) > 1 and len(row) >= len(other[line]) for row in other[:line])
+        for other in readings.values()
+    )
 
 
 def _likely_headers(rows: list[list[str]]) -> list[list[str]]:
@@ -165,11 +218,19 @@ def _likely_headers(rows: list[list[str]]) -> list[list[str]]:
 
 
 def write_delimited(
-    path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]], separator: str
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    separator: str,
+    encoding: str,
 ) -> None:
-    # Without the byte order mark, Excel takes a CSV file for Windows-1252.
-    encoding = "utf-8-sig" if separator == "," else "utf-8"
+    def text(value: Any) -> str:
+        # Where semicolons separate cells, a spreadsheet takes the point for a thousands mark.
+        if separator == ";" and isinstance(value, float):
+            return as_cell(value).replace(".", ",")
+        return guard(as_cell(value))
+
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file, delimiter=separator)
         writer.writerow(map(guard, columns))
-        writer.writerows([guard(as_cell(value)) for value in row] for row in rows)
+        writer.writerows(map(text, row) for row in rows)

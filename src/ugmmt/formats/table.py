@@ -1,14 +1,14 @@
 """What every format is read into."""
 
 import json
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from ugmmt.errors import UgmmtError
+from ugmmt.store.files import fingerprint
 
-HEADER_ROWS = 50
-"""How far down a header is looked for."""
+MAX_COLUMNS = 16_384
 
 # A spreadsheet saves true and false in its own language.
 _YES = {"1", "1.0", "true", "yes", "y", "ok", "right", "wahr", "ja", "vrai", "oui"}
@@ -39,6 +39,15 @@ def as_cell(value: Any) -> str:
 class Table:
     """A checked file's columns, and its rows, which are read afresh by each iteration."""
 
+    digest = ""
+    """The SHA-256 of the file as it was read."""
+    encoding_note: str | None = None
+    """What to tell the user if the encoding had to be assumed."""
+    separator: str | None = None
+    sheet: str | None = None
+    has_pictures = False
+    """Whether pictures sit in its cells."""
+
     def __init__(
         self,
         path: Path,
@@ -46,13 +55,35 @@ class Table:
         row_count: int,
         read: Callable[[], Rows],
         has_header: bool = True,
+        first_row: int = 1,
+        titles: Sequence[str] = (),
     ) -> None:
+        if len(columns) > MAX_COLUMNS:
+            raise UgmmtError(f"{path} has more than {MAX_COLUMNS:,} columns. Remove some.")
         self.path = path
         self.columns = columns
         self.row_count = row_count
         self.has_header = has_header
+        self._first_row = first_row
+        self._titles = titles
         self._read = read
         self._readers: list[Rows] = []
+
+    def row_number(self, row: int) -> int:
+        """Return the number that a spreadsheet shows for a row, which counts from 0 here."""
+        return self._first_row + row
+
+    def picture(self, row: int, column: int | None = None) -> Path | None:
+        """Return a row's own picture, by preference in `column`. It lasts as long as the table."""
+        return None
+
+    def picture_name(self, row: int, column: int | None = None) -> str | None:
+        """Return where that picture sits, such as `Items!C9`."""
+        return None
+
+    def unread_content(self, ignored_sheets: Sequence[str] = ()) -> dict[str, str]:
+        """Name what the file holds besides the values of this table, each with a digest."""
+        return {"the rows above the header": fingerprint(self._titles)} if self._titles else {}
 
     def find(self, name: str) -> int | None:
         """Return the position of a column, ignoring case and padding."""
@@ -71,21 +102,6 @@ class Table:
     def __exit__(self, *_: object) -> None:
         for rows in self._readers:
             rows.close()
-
-
-class MissingColumn(UgmmtError):
-    """No row of a table names all the required columns."""
-
-    def __init__(self, path: Path, required: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-        def likeness(row: Sequence[str]) -> tuple[int, int]:
-            return -len(_missing(row, required)), len(filled(row))
-
-        self.found = filled(max(rows, key=likeness, default=[]))
-        self.column = (_missing(self.found, required) or ["named"])[0]
-        names = ", ".join(repr(name[:40])[1:-1] for name in self.found[:20]) or "nothing"
-        advice = "Name it with --text-column." if self.column == "text" else "Check its header."
-        self.problem = f"{path} has no {self.column} column (found: {names})."
-        super().__init__(f"{self.problem} {advice}")
 
 
 def column_key(name: str) -> str:
@@ -109,23 +125,3 @@ def filled(row: Sequence[str]) -> list[str]:
 def used_width(row: Sequence[str]) -> int:
     """Return the row's length without the blank cells at its end."""
     return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
-
-
-def header_position(rows: Sequence[Sequence[str]], required: Sequence[str]) -> int | None:
-    """Return the first row that names every required column."""
-    written = [n for n, row in enumerate(rows) if filled(row)]
-    for n, following in zip(written, [*written[1:], None], strict=False):
-        if _missing(rows[n], required):
-            continue
-        # A title may be the very word "Text".
-        if following is not None and len(filled(rows[n])) == 1:
-            below = rows[following]
-            if len(filled(below)) > 1 and not _missing(below, required):
-                return following
-        return n
-    return None
-
-
-def _missing(row: Sequence[str], required: Sequence[str]) -> list[str]:
-    keys = {column_key(cell) for cell in row}
-    return [name for name in required if column_key(name) not in keys]

@@ -1,10 +1,15 @@
 """What every stored format shares: whole-or-nothing writes, versions, fingerprints, locks."""
 
+import errno
 import hashlib
 import json
 import os
+import re
+import shutil
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +18,67 @@ from filelock import FileLock, Timeout
 from ugmmt.errors import UgmmtError
 
 LOCK_NAME = ".lock"
+_COARSEST_FILE_TIME_NS = 2 * 10**9
+_RUST_OS_ERROR = re.compile(r"\(os error (\d+)\)")  # From safetensors and tokenizers.
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write `path`, such as a full disk, into a refusal."""
+    try:
+        yield
+    except UgmmtError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and not _is_about_another(error, path):
+            cause = error.strerror or str(error)
+        elif code := _RUST_OS_ERROR.search(str(error)):
+            cause = os.strerror(int(code[1]))
+        else:
+            raise
+        raise UgmmtError(
+            f"{path} cannot be written: {cause}. "
+            "Check the free space and the permissions, and close any program that has it open."
+        ) from error
+
+
+def _is_about_another(error: OSError, path: Path) -> bool:
+    unrelated = error.filename is not None and path.name not in str(error.filename)
+    return isinstance(error, BrokenPipeError) or (unrelated and error.errno != errno.ENOSPC)
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the name `path` only if the block ends well."""
+    """Yield a path to write to, which takes the name `path` only if the block ends well.
+
+    A file that is replaced hands on its permissions.
+    """
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
+        with writing(path):
+            if path.is_file():
+                partial.touch(0o600)  # The old file may be private, so the new one starts so.
+            yield partial
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
+            if path.is_file():
+                _copy_permissions(path, partial)
+            partial.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    status = old.stat()
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # Anyone may keep the group, but only root the owner.
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    with suppress(OSError):  # Some file systems have no permissions.
+        shutil.copystat(old, new)  # Unlike copymode, this takes access control lists along.
+    with suppress(OSError):
+        os.utime(new)
 
 
 def write_versioned(path: Path, kind: str, version: int, content: Mapping[str, Any]) -> None:
@@ -58,6 +111,20 @@ def fingerprint(*parts: Any) -> str:
 
 
 def file_digest(path: Path) -> str:
+    """Return a file's SHA-256. One that is asked for again, unchanged, is not read again."""
+    status = path.stat()
+    changes = (status.st_mtime_ns, status.st_ctime_ns)
+    if time.time_ns() - max(changes) < _COARSEST_FILE_TIME_NS:
+        return _digest(path)  # It could change again without its times showing it.
+    return _remembered_digest(path, status.st_dev, status.st_ino, status.st_size, *changes)
+
+
+@lru_cache(maxsize=4096)
+def _remembered_digest(path: Path, *_status: int) -> str:
+    return _digest(path)
+
+
+def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -66,12 +133,13 @@ def file_digest(path: Path) -> str:
 def exclusive(lock_path: Path, what: Path) -> Iterator[None]:
     """Refuse to go on if another process is writing `what`. The lock dies with its process."""
     lock = FileLock(lock_path, blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise UgmmtError(
-            f"Another ugmmt command is writing {what}. Wait for it, or write somewhere else."
-        ) from None
+    with writing(what):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise UgmmtError(
+                f"Another ugmmt command is writing {what}. Wait for it, or write somewhere else."
+            ) from None
     try:
         yield
     finally:

@@ -5,6 +5,7 @@ import os
 import re
 import warnings
 from contextlib import suppress
+from math import ceil
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,8 +17,12 @@ from ugmmt.errors import UgmmtError
 MAX_PIXELS = 120_000_000
 MAX_JPEG_PIXELS = 210_000_000
 """Phones make JPEGs this large, and they are decoded at an eighth of their size."""
+MAX_SIDE = 250_000
 KEPT_SIDE = 768
 """A large picture shrinks by a whole factor, but its short side stays at least this long."""
+LONGEST_KEPT_SIDE = 4096
+"""A strip shrinks further, to this length."""
+_TILE_SIDE = 1024
 
 # Pillow knows more, but some of them run another program, such as Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF", "BMP", "PPM")
@@ -92,7 +97,7 @@ def _read_header(file: BinaryIO) -> Image.Image:
 
 def _decode(picture: Image.Image, what: str) -> Image.Image:
     width, height = picture.size
-    if width * height > MAX_PIXELS:
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise PictureError(f"{what} has too many pixels ({width:,} by {height:,}). Scale it down.")
     if width * height == 0:
         raise PictureError(f"{what} has no pixels. Give another.")
@@ -101,22 +106,39 @@ def _decode(picture: Image.Image, what: str) -> Image.Image:
     with suppress(SyntaxError, ValueError, TypeError, OSError):  # Broken EXIF spoils no pixel.
         turn = _TURN_UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
 
-    picture = _eight_bits(picture)
-    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    if (factor := min(width, height) // KEPT_SIDE) > 1:
-        picture = picture.reduce(factor)
-    if picture.mode == "RGBA":
-        white = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(white, picture).convert("RGB")
-    picture.info = {}  # Or it would be turned again if it were opened again.
+    picture = _shrunk(picture)
     return picture if turn is None else picture.transpose(turn)
 
 
-def _eight_bits(picture: Image.Image) -> Image.Image:
+def _shrunk(picture: Image.Image) -> Image.Image:
+    """Convert and shrink a tile at a time: a whole copy in RGB could take four times the memory."""
+    width, height = picture.size
+    factor = max(min(width, height) // KEPT_SIDE, ceil(max(width, height) / LONGEST_KEPT_SIDE))
+    side = _TILE_SIDE // factor * factor
+    boxes = [
+        (left, top, min(left + side, width), min(top + side, height))
+        for top in range(0, height, side)
+        for left in range(0, width, side)
+    ]
+    white_is_one = picture.mode == "F" and all(
+        np.nan_to_num(np.asarray(picture.crop(box))).max() <= 1 for box in boxes
+    )
+    result = Image.new("RGB", (ceil(width / factor), ceil(height / factor)))
+    for box in boxes:
+        tile = _eight_bits(picture.crop(box), white_is_one)
+        opaque = "L" if tile.mode in ("1", "L") else "RGB"
+        tile = tile.convert("RGBA" if tile.has_transparency_data else opaque).reduce(factor)
+        if tile.mode == "RGBA":
+            tile = Image.alpha_composite(Image.new("RGBA", tile.size, "white"), tile)
+        result.paste(tile, (box[0] // factor, box[1] // factor))
+    return result
+
+
+def _eight_bits(picture: Image.Image, white_is_one: bool) -> Image.Image:
     """Scale deep grey, which Pillow's own conversion would clip to white."""
     if picture.mode == "F":
         levels = np.nan_to_num(np.asarray(picture))
-        grey = levels * 255 if levels.max() <= 1 else levels
+        grey = levels * 255 if white_is_one else levels
     elif picture.mode.startswith("I"):
         levels = np.asarray(picture)
         grey = levels >> 8

@@ -1,0 +1,154 @@
+"""A workbook's zip file: its XML parts, and the links between them."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+from zipfile import ZipFile, ZipInfo
+
+from lxml import etree
+
+from ugmmt.errors import UgmmtError
+from ugmmt.formats.snapshot import Snapshot, most_unpacked
+
+MAX_ELEMENT_BYTES = 16_000_000
+"""The most XML that is held as a tree: one row, one string, or a sheet without its rows."""
+_BLOCK_BYTES = 1 << 16
+
+Element = Any
+
+
+class Link(NamedTuple):
+    """A relationship. Its kind is the last word of its type, such as `worksheet`."""
+
+    kind: str
+    target: str
+
+
+class Package:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.path = snapshot.path
+        with self.reading():
+            self._zip = ZipFile(snapshot.open())
+        # Names of parts ignore case.
+        self.parts = {info.filename.replace("\\", "/").lower(): info for info in self._zip.filelist}
+        unpacked = sum(info.file_size for info in self.parts.values())
+        if unpacked > most_unpacked(snapshot.size):  # No part is read past its stated size.
+            raise UgmmtError(
+                f"{self.path} unpacks to {unpacked / 1e6:,.0f} MB, far more than a workbook of "
+                "its size. Remove what swells it, or save the sheet as .csv."
+            )
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            yield
+        except UgmmtError:
+            raise
+        except Exception as error:  # A damaged workbook fails in zip, XML or a value, in any way.
+            raise UgmmtError(
+                f"{self.path} cannot be read as an Excel workbook ({error}). "
+                "Save it again as .xlsx, without a password."
+            ) from error
+
+    def info(self, part: str) -> ZipInfo:
+        if part.lower() not in self.parts:
+            raise ValueError(f"it lacks {part}")
+        return self.parts[part.lower()]
+
+    def blocks(self, part: str) -> Iterator[bytes]:
+        with self.reading(), self._zip.open(self.info(part)) as file:
+            while block := file.read(_BLOCK_BYTES):
+                yield block
+
+    def elements(self, part: str, *names: str, root: bool = False) -> Iterator[Element]:
+        """Yield the elements of these names, each of which leaves the tree as the next comes.
+
+        With `root`, what is left of the tree comes last.
+        """
+        parser = etree.XMLPullParser(
+            ("end",) if names else (),
+            tag=[f"{{*}}{name}" for name in names] or None,
+            resolve_entities=False,
+            no_network=True,
+            remove_comments=True,
+            remove_pis=True,
+        )
+        held, spent = 0, None
+        with self.reading():
+            for block in self.blocks(part):
+                parser.feed(block)
+                held += len(block)
+                for _, element in parser.read_events():
+                    if spent is None:
+                        _refuse_doctype(element)
+                    else:  # Only now: the parser may still have been adding to its tail.
+                        _drop(spent)
+                    held, spent = 0, element
+                    yield element
+                if held > MAX_ELEMENT_BYTES:
+                    raise UgmmtError(
+                        f"{self.path} has over {MAX_ELEMENT_BYTES // 10**6} MB of XML in one "
+                        f"piece, in {part}. Remove what swells it, or save the sheet as .csv."
+                    )
+            whole = parser.close()
+            _refuse_doctype(whole)
+            if spent is not None:
+                _drop(spent)
+        if root:
+            yield whole
+
+    def tree(self, part: str) -> Element:
+        (root,) = self.elements(part, root=True)
+        return root
+
+    def links(self, part: str) -> dict[str, Link]:
+        """Return by their ids a part's links to other parts. The package's own part is ""."""
+        found = {}
+        if links_part(part).lower() in self.parts:
+            for link in self.elements(links_part(part), "Relationship"):
+                target = posixpath.join("/", posixpath.dirname(part), link.get("Target", ""))
+                name = posixpath.normpath(target).lstrip("/")
+                name = name if name.lower() in self.parts else unquote(name)
+                if link.get("TargetMode") != "External" and name.lower() in self.parts:
+                    found[link.get("Id")] = Link(link.get("Type", "").rpartition("/")[2], name)
+        return found
+
+    def linked(self, part: str, kind: str) -> list[str]:
+        links = self.links(part).values()
+        return [link.target for link in links if link.kind.lower() == kind.lower()]
+
+
+def links_part(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def link_id(element: Element, name: str = "id") -> str:
+    """Return `r:id` or the like, whose namespace differs between the format's two dialects."""
+    return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")
+
+
+def new_element(like: Element, name: str, /, **attributes: str) -> Element:
+    """Return an element in the namespace of `like`."""
+    return like.makeelement(etree.QName(etree.QName(like).namespace, name), attributes)
+
+
+def serialised(root: Element) -> bytes:
+    return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True))
+
+
+def _drop(element: Element) -> None:
+    element.clear()
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
+
+
+def _refuse_doctype(element: Element) -> None:
+    if element.getroottree().docinfo.doctype:
+        raise ValueError("its XML declares a document type")
