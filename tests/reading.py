@@ -1,7 +1,8 @@
-"""A small lexicon, and a stand-in for a model that writes what it reads."""
+"""A small lexicon, and stand-ins for a model that writes what it reads."""
 
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.text.marks import PLACEHOLDERS
+from ugmmt.text.restoring import restore
 from ugmmt.text.source import read_source
 
 CAPTIONS = [
@@ -14,19 +15,24 @@ CAPTIONS = [
 LEXICON = Lexicon.count(CAPTIONS * 100, ["Ein Hund rennt."])
 
 
-def read(text, language="en", placeholders=PLACEHOLDERS):
-    return read_source(text, language, LEXICON, placeholders)
+def read(text, language="en", placeholders=PLACEHOLDERS, lexicon=LEXICON, **options):
+    return read_source(text, language, lexicon, placeholders, **options)
 
 
-def shown(text, language="en"):
+def shown(text, language="en", **options):
     """Return the sentences that the model is given."""
-    return [sentence.text for sentence in read(text, language).sentences]
+    return [sentence.text for sentence in read(text, language, **options).sentences]
 
 
 def restored(sentence, written):
-    return " ".join(word for word, _ in sentence.restore(written.split()).words)
+    return restore(sentence, written.split()).text
+
+
+def translated(text, model=str, **options):
+    """Return what comes of a model that is a function of each sentence's text."""
+    source = read(text, **options)
+    return source.join([restored(each, each.text and model(each.text)) for each in source.sentences])
 
 
 def echoed(text, placeholders=PLACEHOLDERS):
-    source = read(text, placeholders=placeholders)
-    return source.join([restored(sentence, sentence.text) for sentence in source.sentences])
+    return translated(text, placeholders=placeholders)

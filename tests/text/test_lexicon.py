@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import pytest
 
 from ugmmt.errors import UgmmtError
@@ -47,3 +50,29 @@ def test_a_sentence_is_cut_to_the_length_that_the_model_learnt(tmp_path, learnt,
     source = read_source("dog " * 300, "en", Lexicon.load(tmp_path), PLACEHOLDERS)
     lengths = [len(sentence.text.split()) for sentence in source.sentences]
     assert (max(lengths), sum(lengths)) == (longest_piece, 300)
+
+
+def test_a_word_of_a_single_row_is_left_out_and_only_counted(tmp_path):
+    sources = ["A dog for Zbigniew, dear Zbigniew.", "A dog runs.", "A dog runs."]
+    targets = ["Ein Hund für Zbigniew.", "Ein Hund rennt.", "Ein Hund läuft."]
+    Lexicon.count(sources, targets).without_private_words(sources, targets).save(tmp_path)
+    assert "zbigniew" not in (tmp_path / FILE_NAME).read_text("utf-8").lower()
+    lexicon = Lexicon.load(tmp_path)
+    assert lexicon.source_counts == {"a": 3, "dog": 3}
+    assert lexicon.target_counts == {"ein": 3, "hund": 3}
+    assert lexicon.dropped_uses == 6
+
+
+def test_a_trained_model_keeps_no_word_of_a_single_row(toy_data, tmp_path):
+    from toy import TINY
+
+    from ugmmt import train
+
+    data = shutil.copytree(toy_data, tmp_path / "data")
+    stored = json.loads((data / FILE_NAME).read_text("utf-8"))
+    stored["source"]["1"] = "Zbigniew"
+    (data / FILE_NAME).write_text(json.dumps(stored), "utf-8")
+    train(data, tmp_path / "run", settings=TINY | {"epochs": 1}, device="cpu")
+    (path,) = (tmp_path / "run").rglob(FILE_NAME)
+    lexicon = Lexicon.load(path.parent)
+    assert lexicon.source_counts and not lexicon.source_count("Zbigniew")

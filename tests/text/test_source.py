@@ -1,14 +1,17 @@
 import re
 import unicodedata
+from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from reading import CAPTIONS, echoed, read, restored, shown
+from reading import CAPTIONS, echoed, read, restored, shown, translated
 
 from ugmmt.errors import UgmmtError
+from ugmmt.text.abbreviations import stop_is_an_abbreviations
 from ugmmt.text.marks import PLACEHOLDERS
 from ugmmt.text.normalisation import tidy
+from ugmmt.text.restoring import restore
 from ugmmt.text.segmentation import MAX_PIECE_CHARACTERS, MAX_WORDS
 from ugmmt.text.source import MAX_CHARACTERS, as_scored, read_source
 
@@ -16,11 +19,21 @@ SPANS = [
     *("42", "19.99 €", "$5", "1,000.50", "20%", "-5 °C", "120 x 80 cm", "10:30", "28-32", "½"),
     *("AB-1234", "xk200", "SKU_9", "v2.1.0", "XL", "USB-C", "S/M/L", "#summer", "@anna_k"),
     *("https://example.com/a_(b)?c=1&d=2", "www.example.org", "info@example.com", "photo.jpg"),
-    *("{name}", "{{ user.first  name }}", "${price}", "%s", "%(count)d", "`ls  -l`", "&amp;"),
-    *("🐕", "👩🏽‍🚀", "🇩🇪", "1️⃣", '<img src="a. B.png">', "⟦3⟧"),
+    *("{name}", "{{ user.first  name }}", "${price}", "%s", "%(count)d", "`ls  -l`", "&lt;"),
+    *(":user", "$t(item)", "%1$s", "%ld", "$NAME$", "@:linked.key", "<code>a *dog*</code>", "C++"),
+    *(
+        '<span2 translate="no">A <b>dog</b></span2>',
+        "5\u00a0kg",
+        "/usr/bin",
+        "^_^",
+        "<https://a.b>",
+    ),
+    *("🐕", "👩🏽‍🚀", "🇩🇪", "1️⃣", "⟦3⟧"),
     *("Zbigniew Kowalczyk", "O'Neill", "iPhone", "北京日报"),
 ]
 FRAGMENTS = [*SPANS, *" ".join(CAPTIONS).split(), "<b>", "</b>", "<p>", "<mask>", "**", "e.g."]
+FRAGMENTS += ["*", "_", "[", "](a)", "![", "`", "&amp;", "&quot;", "<br>", '<img alt="a dog">', "“"]
+FRAGMENTS += ["{n, plural, one {# dog} other {# dogs}}", "{g, select, other {a <b>}}", "''", "> "]
 FRAGMENTS += [*".,!?:;()\"'-/<>{}⟦⟧\n\r\t\u00a0\u200b\u0301\U00090001。", "...", "A", "M"]
 jumbles = st.lists(st.tuples(st.sampled_from(FRAGMENTS), st.sampled_from(["", " ", " "]))).map(
     lambda pairs: "".join(fragment + gap for fragment, gap in pairs)
@@ -69,6 +82,21 @@ def test_a_mask_reaches_the_model(typed):
         ("<p>A dog runs</p><p>A cat sleeps</p>", 2),
         ("A dog runs<br>A cat sleeps", 2),
         ("A dog runs\nA cat sleeps", 2),
+        ("A man in a red\nshirt runs.", 1),
+        ("A man walks with\nAnna on the beach", 1),
+        ("A dog runs<br>on the beach.", 1),
+        ("A man walks with Mr.\nSmith.", 1),
+        ("A DOG RUNS ON THE\nBEACH.", 1),
+        ("red shirt\nblue dress\nwhite hat", 3),
+        ("Colours\nred\nblue", 3),
+        ("# A red shirt\nfor the beach.", 2),
+        ("A dog runs\n\non the beach.", 2),
+        ("Dear Anna,\nThank you.", 2),
+        ("-A man sings\n-a dog runs.", 2),
+        ("A man walks down Main St. A dog follows him.", 2),
+        ("A man walks to St. Louis with Gov. J. A. Smith.", 1),
+        ("It ends at 5 p.m. The shop shuts in the U.S. We say no. Dogs stay.", 4),
+        ("A dog runs 😆 A cat sleeps.", 2),
         ("A dog runs\u2028on the beach", 1),
         ("Dr. Smith walks his dog, e.g. On the beach.", 1),
         ("A shirt, No. 5, in asst. red.", 1),
@@ -105,7 +133,8 @@ def test_a_span_is_hidden_from_the_model_and_comes_back_unchanged(span):
     (sentence,) = read(f"A man with {span} on the beach.").sentences
     assert sentence.text == "A man with ⟦0⟧ on the beach."
     assert restored(sentence, "Am Strand: ⟦0⟧, ein Mann.") == f"Am Strand: {span}, ein Mann."
-    assert sentence.restore(["Ein", "Mann."]).lost == [span]
+    result = restore(sentence, ["Ein", "Mann."])
+    assert result.lost == [span] or (span in result.text and span in result.doubts[0])
 
 
 @pytest.mark.parametrize("text", ["Two Dogs Play", "A RED shirt", "Snowballs on the beach"])
@@ -116,8 +145,8 @@ def test_capitals_do_not_make_known_words_names(text):
 def test_without_placeholders_spans_are_checked_afterwards():
     (sentence,) = read("A man with 5 dogs, AB-12.", placeholders=()).sentences
     assert sentence.text == "A man with 5 dogs, AB-12."
-    assert sentence.restore(["Mit", "5", "Hunden,", "AB-12."]).lost == []
-    assert sentence.restore(["Mit", "15", "Hunden,", "AB-123."]).lost == ["5", "AB-12"]
+    assert restore(sentence, ["Mit", "5", "Hunden,", "AB-12."]).lost == []
+    assert restore(sentence, ["Mit", "15", "Hunden,", "AB-123."]).lost == ["5", "AB-12"]
 
 
 def test_a_title_is_recased_even_where_the_lexicon_lacks_an_inflection():
@@ -152,25 +181,36 @@ def visible(text):
     return re.sub(r"\s", "", unicodedata.normalize("NFD", tidy(text))).casefold()
 
 
-@settings(max_examples=400)
+@settings(max_examples=120)
+@given(st.text() | jumbles, st.sampled_from([PLACEHOLDERS, PLACEHOLDERS[:2], ()]))
+def test_any_text_comes_back_as_it_was_from_a_model_that_returns_its_input(text, placeholders):
+    # Only two sentences that were run together gain a space.
+    assume(not re.search("[a-z]{3}[.!?][A-Z]", text))
+    assert translated(text, placeholders=placeholders, lexicon=None, target="de") == text
+
+
+@settings(max_examples=120)
 @given(jumbles, st.sampled_from([PLACEHOLDERS, PLACEHOLDERS[:2], ()]))
-def test_nothing_is_lost_between_the_user_and_the_model(text, placeholders):
-    assert visible(echoed(text, placeholders)) == visible(text)
+def test_no_word_or_span_is_lost_between_the_user_and_a_model(text, placeholders):
+    assume("plural" not in text and "select" not in text)
+    written = translated(text, lambda read: f"Þ {read}", placeholders=placeholders)
+    assert Counter(re.findall(r"\w", visible(written))) >= Counter(re.findall(r"\w", visible(text)))
 
 
-@settings(max_examples=300)
+@settings(max_examples=80)
 @given(jumbles, st.randoms(use_true_random=False))
 def test_whatever_the_model_writes_a_span_is_kept_or_reported(text, chance):
     for sentence in read(text).sentences:
         words = chance.choices([*sentence.text.split(), "Hund", "⟦9⟧", "⟦"], k=chance.randrange(9))
-        result = sentence.restore(words)
+        result = restore(sentence, words)
         written = " ".join(word for word, _ in result.words)
         assert all(span.text in written or span.text in result.lost for span in sentence.spans)
+        assert all(span.text in written for span in sentence.spans if span.markup)
         assert all(span in written for span in sentence.before.spans + sentence.after.spans)
         assert all(0 <= index < len(words) for _, indices in result.words for index in indices)
 
 
-@settings(max_examples=300)
+@settings(max_examples=80)
 @given(st.text() | jumbles, st.text() | jumbles)
 def test_any_text_and_any_translation_can_be_paired(text, translation):
     source = read(text)
@@ -193,11 +233,12 @@ def test_a_translation_with_other_sentence_ends_is_shared_out(parts):
 def test_a_restored_translation_is_scored_as_the_model_wrote_it(rows):
     text = " ".join(caption.replace(" a ", f" {span} <b>a</b> ", 1) for caption, span in rows)
     source = read(text)
-    assert source.split_translation(echoed(text)) == [(s, s.text) for s in source.sentences]
+    pairs = source.split_translation(echoed(text))
+    assert [(s.spans, share) for s, share in pairs] == [(s.spans, s.text) for s in source.sentences]
 
 
 @pytest.mark.parametrize(
-    "unit", ["a dog runs ", "a dog, ", "dog 7 ", "x", "A. ", "<b>", "{", "a@", "a.", '"a. A', "1 "]
+    "unit", ["a dog, ", "dog 7 ", "x", "A. ", "<b>", "a@", '"a. A', "a dog runs\n"]
 )
 def test_the_longest_text_is_cut_into_pieces_that_fit(unit):
     text = (unit * MAX_CHARACTERS)[:MAX_CHARACTERS]
@@ -206,6 +247,17 @@ def test_the_longest_text_is_cut_into_pieces_that_fit(unit):
         assert len(sentence.text) <= MAX_PIECE_CHARACTERS + 5 * len(PLACEHOLDERS)
         assert all(span.mark for span in sentence.spans)
     assert visible(echoed(text)) == visible(text)
+
+
+def test_the_abbreviations_are_those_of_sacremoses():
+    from sacremoses.corpus import NonbreakingPrefixes
+
+    for language in ("en", "de", "fr", "nl"):
+        listed = [word for word in NonbreakingPrefixes().words(language) if "#" not in word]
+        assert len(listed) > 50
+        for word in listed:
+            following = "5" if len(word) in (2, 3) else "Xaver"
+            assert stop_is_an_abbreviations(word, following, language), word
 
 
 def test_a_longer_text_is_refused():

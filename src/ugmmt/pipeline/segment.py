@@ -8,7 +8,8 @@ from ugmmt.backends.base import BaseBackend
 from ugmmt.errors import UgmmtError
 from ugmmt.passage import Part, Passage, translatable
 from ugmmt.text.moses import paper_tokenise
-from ugmmt.text.source import SourceSentence, read_source
+from ugmmt.text.sentence import SourceSentence, Span
+from ugmmt.text.source import read_source
 
 _SIGNS_OF_TOKENISING = re.compile(r"&(?:apos|quot|amp|lt|gt);| [.,!?](?: |$)")
 
@@ -34,7 +35,14 @@ def _passage(backend: BaseBackend, text: str, translation: str | None, verbatim:
         parts = (Part(SourceSentence(text), share),) if text.strip() else ()
         return Passage(text, parts, given=translation)
     try:
-        source = read_source(text, backend.source, backend.lexicon, backend.placeholders)
+        source = read_source(
+            text,
+            backend.source,
+            backend.lexicon,
+            backend.placeholders,
+            backend.target,
+            backend.unreadable,
+        )
         if translation is None:
             pairs = [(sentence, "") for sentence in source.sentences]
         else:
@@ -49,13 +57,19 @@ def _passage(backend: BaseBackend, text: str, translation: str | None, verbatim:
 def _in_the_papers_form(
     backend: BaseBackend, sentence: SourceSentence, share: str
 ) -> tuple[SourceSentence, str]:
-    text, *spans = paper_tokenise(
-        [sentence.text, *(span.text for span in sentence.spans)], backend.source
+    """Such a model copies no stand-in, so it gets none. Their spans are reported as lost."""
+    text, *forms = paper_tokenise(
+        [sentence.without_marks(sentence.text), *(span.text for span in sentence.spans)],
+        backend.source,
     )
-    wanted = [replace(span, text=t) for span, t in zip(sentence.spans, spans, strict=True)]
+    spans = tuple(
+        Span(span.text if span.mark else form)
+        for span, form in zip(sentence.spans, forms, strict=True)
+    )
+    share = sentence.without_marks(share)
     if share and not _is_tokenised(share):
         (share,) = paper_tokenise([share], backend.target)
-    return replace(sentence, text=text, spans=tuple(wanted)), share
+    return replace(sentence, text=text, spans=spans, tags=(), quotes=None, escapes={}), share
 
 
 def _refuse_overlong(backend: BaseBackend, passages: list[Passage], target: bool) -> list[Passage]:

@@ -31,12 +31,15 @@ class Lexicon:
         targets: Mapping[str, int],
         capitalised: bool = True,
         long_sentence: int | None = None,
+        dropped_uses: int = 0,
     ) -> None:
         """Take each side's words, in their usual case, with their counts in any case."""
         self.capitalised = capitalised
         """Whether source sentences begin with a capital."""
         self.long_sentence = long_sentence
         """The number of words that only one source in a thousand exceeds."""
+        self.dropped_uses = dropped_uses
+        """How often the source words that `without_private_words` left out were used."""
         self._scripts = set(map(_script, {form[:1] for form in sources}))
         self._sources = {form.casefold(): (form, count) for form, count in sources.items()}
         self._targets = {form.casefold(): (form, count) for form, count in targets.items()}
@@ -48,6 +51,24 @@ class Lexicon:
         lengths = sorted(len(text.split()) for text in texts)
         long_sentence = lengths[-1 - len(lengths) // 1000] if lengths else None
         return cls(_usual_forms(texts), _usual_forms(targets), capitalised, long_sentence)
+
+    def without_private_words(self, sources: Iterable[str], targets: Iterable[str]) -> Self:
+        """Keep only the words that two of these rows have. Any other may be someone's name."""
+        kept = [
+            dict(entry for word, entry in side.items() if rows[word] > 1)
+            for side, rows in ((self._sources, _rows(sources)), (self._targets, _rows(targets)))
+        ]
+        dropped = self.dropped_uses + sum(self.source_counts.values()) - sum(kept[0].values())
+        return type(self)(kept[0], kept[1], self.capitalised, self.long_sentence, dropped)
+
+    @property
+    def source_counts(self) -> dict[str, int]:
+        """Each case-folded source word, and how often it occurred."""
+        return {word: count for word, (_, count) in self._sources.items()}
+
+    @property
+    def target_counts(self) -> dict[str, int]:
+        return {word: count for word, (_, count) in self._targets.items()}
 
     def source_count(self, word: str) -> int:
         return self._sources.get(word.casefold(), ("", 0))[1]
@@ -67,6 +88,7 @@ class Lexicon:
         content = {
             "capitalised": self.capitalised,
             "long_sentence": self.long_sentence,
+            "dropped_uses": self.dropped_uses,
             "source": _by_count(self._sources),
             "target": _by_count(self._targets),
         }
@@ -81,16 +103,26 @@ class Lexicon:
         stored = read_versioned(path, "lexicon", _VERSION)
         try:
             sources, targets = _by_word(stored["source"]), _by_word(stored["target"])
-            return cls(
-                sources, targets, stored.get("capitalised", True), stored.get("long_sentence")
+            capitalised, long_sentence = (
+                stored.get("capitalised", True),
+                stored.get("long_sentence"),
             )
-        except (KeyError, ValueError, AttributeError) as error:
+            return cls(
+                sources, targets, capitalised, long_sentence, int(stored.get("dropped_uses", 0))
+            )
+        except (KeyError, ValueError, TypeError, AttributeError) as error:
             raise UgmmtError(f"{path} is damaged ({error!r}). Copy or make it again.") from error
 
 
 def _script(word: str) -> str:
     """Return the first word of its first letter's Unicode name, such as LATIN or CJK."""
     return unicodedata.name(word[0], "").partition(" ")[0]
+
+
+def _rows(texts: Iterable[str]) -> Counter[str]:
+    """Count the different texts that each case-folded word is in."""
+    distinct = {tidy(text) for text in texts}
+    return Counter(word for text in distinct for word in {w.casefold() for w in words_of(text)})
 
 
 def _usual_forms(texts: Iterable[str]) -> dict[str, int]:

@@ -5,3 +5,6 @@ MASK = "<mask>"
 
 PLACEHOLDERS = tuple(f"⟦{number}⟧" for number in range(16))
 """Stand-ins for protected spans, numbered from the left of each source sentence."""
+
+UNKNOWN = "⁇"
+"""What a backend writes for a character that its vocabulary lacks. No user sees it."""

@@ -5,10 +5,12 @@ import unicodedata
 
 import regex
 
-# Controls, soft hyphens, zero-width spaces, direction marks and byte-order marks.
-_INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+INVISIBLE = (
+    "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 )
+"""Controls, soft hyphens, zero-width spaces, direction and byte-order marks, as ranges."""
+
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # Joiners are spelling in Persian, Indic scripts and emoji, but only noise beside Latin text.
 _IDLE_JOINER = re.compile("(?<![\u0530-\u1fff\u2100-\u2fff\u3001-\U0010ffff])[\u200c\u200d]+")
 # Composing a pile of accents takes quadratic time, and no language has one.

@@ -4,9 +4,11 @@ from bisect import bisect_left
 
 import regex
 
+from ugmmt.text.capitals import without_capitals
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.text.marks import MASK
-from ugmmt.text.spans import UNSPACED, Kind, Vault, chars
+from ugmmt.text.values import UNSPACED
+from ugmmt.text.vault import Kind, Vault, chars
 
 # In a script with no spaces, a Latin name is a word of its own even so.
 _WORD = regex.compile(
@@ -14,7 +16,9 @@ _WORD = regex.compile(
     rf"|[\p{{L}}&&{UNSPACED}]{UNSPACED}*+",
     regex.V1,
 )
-_OPENS_WITH_A_VALUE = regex.compile(f"[{chars(Kind.VALUE, Kind.LINK, Kind.NAME)}]|{MASK}")
+_VALUES = chars(Kind.CHOICE, Kind.COUNT, Kind.FIELD, Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.PLACE)
+_OPENS_WITH_A_VALUE = regex.compile(f"[{_VALUES}]|{MASK}")
+_STOP = regex.compile(r"[.!?]")
 _NAME_JOINTS = frozenset({" ", "-", "'", "’", "&", "/", ".", ". "})
 _NOUNS_HAVE_CAPITALS = frozenset({"de", "lb"})
 # "Size M", "USB-C". Not "T shirt" or "V neck", nor in languages where a consonant is a word.
@@ -41,9 +45,9 @@ def recase(sentence: str, language: str, lexicon: Lexicon | None, vault: Vault) 
     opens = not _OPENS_WITH_A_VALUE.search(sentence, 0, words[0].start())
 
     if lexicon is None:
-        if not uniform:
-            return sentence
-        forms, names = [word.lower() for word in typed], [False] * len(typed)
+        forms, names = without_capitals(words, language), [False] * len(typed)
+        # A fragment in small letters may be meant for the middle of a sentence.
+        opens &= typed[0].isupper() or (uniform and bool(_STOP.search(sentence, words[-1].end())))
     elif uniform:
         forms = [_recased(word, language, lexicon) for word in typed]
         names = _names_without_case(typed, opens, lexicon)
@@ -83,7 +87,7 @@ def _rewritten(
         parts.append(sentence[position : word.start()])
         position = words[last].end()
         as_typed = sentence[word.start() : position]
-        parts.append(vault.hold(as_typed, Kind.NAME) if names[index] else forms[index])
+        parts.append(vault.hold_decoded(as_typed, Kind.NAME) if names[index] else forms[index])
     return "".join(parts) + sentence[position:]
 
 

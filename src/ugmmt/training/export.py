@@ -24,7 +24,7 @@ def store_model(
     stored = StoredModel(
         model,
         # A backbone knows far more words than its fine-tuning data holds.
-        lexicon=None if settings.backbone else Lexicon.load(data.folder),
+        lexicon=None if settings.backbone else _lexicon_to_share(data),
         retrieval=data.retrieval_index() if settings.fusion == "rmmt" else None,
         training=facts | {"settings": settings.of_the_result()},
     )
@@ -35,6 +35,14 @@ def store_model(
             add_matcher(data, folder)
         except Exception as error:
             note(f"The model is saved, but will not notice swapped pictures ({error!r}).")
+
+
+def _lexicon_to_share(data: PreparedData) -> Lexicon | None:
+    """A model folder is passed on to others, unlike the data that it was trained on."""
+    if (lexicon := Lexicon.load(data.folder)) is None:
+        return None
+    texts = data.split("train").texts
+    return lexicon.without_private_words(texts[data.source], texts[data.target])
 
 
 def add_matcher(data: PreparedData, folder: Path) -> Matcher | None:

@@ -66,6 +66,9 @@ class NeuralBackend(BaseBackend):
             for length in lengths
         ]
 
+    def unreadable(self, text: str) -> bool:
+        return self.model.tokenizer.unreadable(text)
+
     def fingerprint(self) -> str:
         if self.folder is None:
             return fingerprint(self.model.backbone_revision, asdict(self.model.info))

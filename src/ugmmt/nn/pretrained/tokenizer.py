@@ -5,9 +5,9 @@ from typing import Any
 
 from ugmmt.nn.batch import TokenRules
 from ugmmt.nn.pretrained.backbone import Backbone
+from ugmmt.text.marks import UNKNOWN
 
 _SPACE = "▁"
-_UNKNOWN = "⁇"
 # T5's positions are relative, so nothing stops it, but it never saw a longer text.
 _T5_LENGTH = 512
 
@@ -20,9 +20,10 @@ class PretrainedTokenizer:
         direction = self._direction = backbone.direction
         network, end = backbone.network, tokenizer.eos_token_id
         self._unknown = tokenizer.unk_token_id
-        self._pieces = _target_pieces(tokenizer) | {self._unknown: _UNKNOWN}
+        self._pieces = _target_pieces(tokenizer) | {self._unknown: UNKNOWN}
         controls = {*tokenizer.all_special_ids, *direction.language_tokens} - {self._unknown}
         self._not_text = controls - {tokenizer.mask_token_id}
+        self._is_unknown: dict[str, bool] = {}
 
         never = (controls | _banned_by(network.generation_config)) - {end}
         outputs = range(len(network.lm_head.weight))
@@ -41,13 +42,20 @@ class PretrainedTokenizer:
     def encode_targets(self, texts: Sequence[str]) -> list[list[int]]:
         return [[*tokens, self.rules.end] for tokens in self._encode("text_target", texts)]
 
+    def unreadable(self, text: str) -> bool:
+        """SentencePiece spells whatever is made of characters that it has."""
+        new = list(set(text) - self._is_unknown.keys())
+        for character, tokens in zip(new, self._encode("text", new), strict=True):
+            self._is_unknown[character] = self._unknown in tokens
+        return any(map(self._is_unknown.__getitem__, text))
+
     def words(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
         """A token that spells nothing counts toward the next word, or else the last."""
         texts: list[str] = []
         counts: list[int] = []
         waiting, spaced = 0, True
         for token in tokens:
-            piece = self._pieces.get(token, _UNKNOWN).replace(_SPACE, " ")
+            piece = self._pieces.get(token, UNKNOWN).replace(_SPACE, " ")
             waiting += 1
             if text := "".join(piece.split()):
                 if spaced or piece[0].isspace():

@@ -14,6 +14,9 @@ class Tokenizer(Protocol):
     def encode_targets(self, texts: Sequence[str]) -> list[list[int]]:
         """Return the text and its end mark, without start or forced tokens."""
 
+    def unreadable(self, text: str) -> bool:
+        """Return whether a source would need the unknown token for want of a character."""
+
     def words(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
         """Return each word of a target without its end mark, and how many tokens spell it.
 

@@ -124,6 +124,10 @@ class Subwords:
     def encode_targets(self, texts: Sequence[str]) -> list[list[int]]:
         return self._encode(texts if self.paper else [" " + tidy(text) for text in texts])
 
+    def unreadable(self, text: str) -> bool:
+        """Bytes spell anything, and the paper's models are to read `<unk>` as in the paper."""
+        return False
+
     def words(self, tokens: Sequence[int]) -> list[tuple[str, int]]:
         opens, closes, spellings = self._opens_word, self._closes_word, self._spellings
         counts: list[int] = []

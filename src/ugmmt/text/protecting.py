@@ -1,0 +1,152 @@
+"""Turning a held sentence into what a model reads: words, and a mark for each protected span."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ugmmt.text.grouping import grouped, pairs_in, round_whole_words
+from ugmmt.text.lexicon import WORD, Lexicon
+from ugmmt.text.marks import PLACEHOLDERS
+from ugmmt.text.names import hold_names
+from ugmmt.text.normalisation import plain, respaced, tidy
+from ugmmt.text.quotes import QUOTE
+from ugmmt.text.segmentation import cut_to_fit
+from ugmmt.text.sentence import Edge, SourceSentence, Span
+from ugmmt.text.truecasing import recase
+from ugmmt.text.values import hold_unreadable, hold_values
+from ugmmt.text.vault import ANY_HELD, Kind, Vault, chars, kind_of
+
+# Pretrained models have met these as footnotes, and keep them in place better than made-up words.
+_STAND_INS = tuple(f"[{number + 1}]" for number in range(len(PLACEHOLDERS)))
+_CARRIED = (Kind.BLOCK, Kind.BREAK, Kind.MARKER, Kind.OPEN, Kind.CLOSE, Kind.ORNAMENT)
+_NUMBER = re.compile(f"[{chars(Kind.NUMBER)}]")
+_SPEAKERS_DASH = re.compile(r"[-–—] ?(?=\S)")
+_ESCAPED = re.compile(r"[&\\]|''")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a model can read."""
+
+    language: str
+    target: str
+    lexicon: Lexicon | None
+    placeholders: Sequence[str]
+    unreadable: Callable[[str], bool]
+
+    @property
+    def marks(self) -> Sequence[str]:
+        return self.placeholders or _STAND_INS
+
+    def is_shown(self, held: str, text: str) -> bool:
+        """Does the model read this span itself? Its translation is then checked for it."""
+        if self.placeholders:
+            is_readable = kind_of(held) == Kind.PLACE and self.lexicon is None
+        else:
+            is_readable = kind_of(held) in (Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.PLACE)
+        # SentencePiece would make "TM" of "™".
+        is_stable = unicodedata.is_normalized("NFKC", text) and not _ESCAPED.search(text)
+        return is_readable and is_stable and not self.unreadable(text)
+
+
+def protect(typed: str, reading: Reading, vault: Vault) -> list[tuple[str, SourceSentence]]:
+    """Return a sentence in pieces that fit the model, each after the space before it, if any."""
+    lexicon = reading.lexicon
+    held = round_whole_words(respaced(vault.decode(typed)))
+    if reading.language == "en":
+        held = hold_names(held, vault, lexicon)
+    held = recase(hold_values(held, vault, lexicon), reading.language, lexicon, vault)
+    held = hold_unreadable(held, vault, reading.unreadable)
+    if vault:
+        held = grouped(held, vault)
+    if vault and lexicon is None:
+        # A model that knows a whole language needs "1" and "3rd" for the words that agree.
+        held = _NUMBER.sub(lambda number: vault[number[0]].text.lower(), held)
+    pieces = cut_to_fit(held, len(reading.marks), lexicon)
+    return [
+        (gap, _sentence(piece, reading, vault, number < len(pieces)))
+        for number, (gap, piece) in enumerate(pieces, 1)
+    ]
+
+
+def body_of(held: str, vault: Vault) -> tuple[int, int]:
+    """Return the part of a sentence that a model must see. It never has half a pair of tags."""
+    start, end = 0, len(held)
+    while start < end and (held[start].isspace() or kind_of(held[start]) in _CARRIED):
+        start += 1
+    while start < end and (held[end - 1].isspace() or kind_of(held[end - 1]) in _CARRIED):
+        end -= 1
+    if dash := _SPEAKERS_DASH.match(held, start, end):
+        start = dash.end()
+    # Half of a quotation that spans sentences would be closed or dropped by the model.
+    if len(quotes := list(QUOTE.finditer(held, start, end))) == 1 and end - start > 1:
+        start, end = start + (quotes[0].start() == start), end - (quotes[0].end() == end)
+    pairs = pairs_in(held, vault).items() if vault else ()
+    divided = [pair for pair in pairs if (start <= pair[0] < end) != (start <= pair[1] < end)]
+    return min([start, *(pair[0] for pair in divided)]), max([end, *(p[1] + 1 for p in divided)])
+
+
+def _sentence(held: str, reading: Reading, vault: Vault, continues: bool) -> SourceSentence:
+    def edge(part: str) -> Edge:
+        spans = tuple(vault[each].text for each in ANY_HELD.findall(part))
+        return Edge(vault.release(vault.encode(part)), spans)
+
+    names = tuple(name for each in ANY_HELD.findall(held) for name in vault[each].names)
+    if not WORD.search(held):
+        return SourceSentence("", before=edge(held), names=names)
+    start, end = body_of(held, vault)
+    while held[start] == " ":
+        start += 1
+    while held[end - 1] == " " or (continues and held[end - 1] in ".,;:"):
+        end -= 1
+    body = held[start:end]
+    text, spans, tags = _with_marks(plain(body), reading, vault)
+    quotes = "".join(QUOTE.findall(body))
+    return SourceSentence(
+        text,
+        spans,
+        edge(held[:start]),
+        edge(held[end:]),
+        names,
+        continues,
+        tags,
+        # An inch mark that the model reads would be taken for half of a pair.
+        quotes if len(quotes) == len(QUOTE.findall(text)) else None,
+        reading.target,
+        vault.escapes,
+    )
+
+
+def _with_marks(
+    body: str, reading: Reading, vault: Vault
+) -> tuple[str, tuple[Span, ...], tuple[tuple[str, str], ...]]:
+    spans: list[Span] = []
+    marks: dict[int, str] = {}
+
+    def mark(held: re.Match[str]) -> str:
+        position, text = held.start(), vault[held[0]].text
+        if reading.is_shown(held[0], tidy(text)) and tidy(text) == text:
+            spans.append(Span(text))
+            return text
+        marks[position] = reading.marks[len(marks)]
+        left, right = body[position - 1 : position], body[position + 1 : position + 2]
+        span = Span(text, marks[position], left.isalnum(), right.isalnum())
+        follows = marks.get(position - 1, left.strip())
+        spans.append(_as_markup(replace(span, follows=follows), held[0], left, right, vault))
+        is_glued = left.isalnum() or position - 1 in marks
+        return " " * is_glued + marks[position] + " " * right.isalnum()
+
+    text = ANY_HELD.sub(mark, body)
+    pairs = sorted(pairs_in(body, vault).items()) if marks else []
+    return text, tuple(spans), tuple((marks[start], marks[end]) for start, end in pairs)
+
+
+def _as_markup(span: Span, held: str, left: str, right: str, vault: Vault) -> Span:
+    if kind_of(held) == Kind.OPEN:
+        return replace(span, markup="open", joins_right=right != " ")
+    if kind_of(held) == Kind.CLOSE:
+        return replace(span, markup="close", joins_left=left != " ")
+    markup: Literal["", "whole"] = "whole" if vault[held].is_markup else ""
+    return replace(span, markup=markup)
