@@ -4,6 +4,8 @@ from pathlib import Path
 
 from ugmmt.backends.base import BaseBackend
 from ugmmt.backends.opus import open_opus
+from ugmmt.errors import UgmmtError
+from ugmmt.store.models import BUNDLED, find_model, read_config
 
 GENERAL = "general"
 _GENERAL_TARGETS = ("de", "fr")
@@ -23,9 +25,33 @@ def open_backend(
             return open_opus(
                 source, target, lambda opus: open_backend(opus, device, source, target, revision)
             )
+        name = BUNDLED / f"{GENERAL}-{target}"
+    if (folder := find_model(name)) and _is_general(folder):
+        if revision is not None:
+            raise UgmmtError(f"{folder.name} has one revision. Leave --revision out.")
+        return _open_general(folder, device, source, target)
 
     from ugmmt.backends.neural.backend import NeuralBackend
     from ugmmt.backends.neural.loading import open_model
     from ugmmt.devices import choose_device
 
     return NeuralBackend(open_model(name, choose_device(device), source, target, revision))
+
+
+def _is_general(folder: Path) -> bool:
+    model = read_config(folder).get("model")
+    return isinstance(model, dict) and model.get("kind") == GENERAL
+
+
+def _open_general(
+    folder: Path, device: str | None, source: str | None, target: str | None
+) -> BaseBackend:
+    from ugmmt.backends.general.backend import GeneralBackend
+
+    if device not in (None, "cpu"):
+        from ugmmt.devices import choose_device
+
+        device = str(choose_device(device))
+    backend = GeneralBackend(folder, source, target)
+    backend.device = device or "cpu"  # For pictures. Its text always runs on the CPU.
+    return backend

@@ -1,0 +1,134 @@
+"""The general model as a backend."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from safetensors import SafetensorError
+
+from ugmmt.backends.base import BaseBackend, Hypothesis, Sentence
+from ugmmt.backends.general.cache import SUBWORDS, converted
+from ugmmt.backends.general.engine import Decoded, Engine, Tokens
+from ugmmt.backends.general.prompt import Prompt
+from ugmmt.backends.general.search import best_translations
+from ugmmt.backends.general.typography import straight
+from ugmmt.backends.general.vocabulary import END, LANGUAGES, Vocabulary, spell
+from ugmmt.backends.terms import find_term
+from ugmmt.errors import UgmmtError
+from ugmmt.store.models import folder_fingerprint, read_config
+from ugmmt.text.marks import PLACEHOLDERS
+
+ADAPTER = "adapter.safetensors"
+_MOST_SOURCE_TOKENS, _MOST_TARGET_TOKENS = 400, 1000
+# Both languages have one adapter, so they share one engine's memory.
+_engines: WeakValueDictionary[Path, Engine] = WeakValueDictionary()
+
+
+class GeneralBackend(BaseBackend):
+    placeholders = PLACEHOLDERS
+    takes_terms = True
+    folder: Path
+
+    def __init__(self, folder: Path, source: str | None, target: str | None) -> None:
+        """`source` and `target`, if given, must be the model's."""
+        self.folder, config = folder, read_config(folder)
+        try:
+            self.source, self.target = config["info"]["source"], config["info"]["target"]
+            backbone, revision = config["model"]["backbone"], config["model"]["revision"]
+            if self.target not in LANGUAGES:
+                raise ValueError(f"unknown target {self.target}")
+            if (source or self.source, target or self.target) != (self.source, self.target):
+                raise UgmmtError(
+                    f"{folder.name} translates {self.source} to {self.target}. Choose another "
+                    f"--model for {source or self.source} to {target or self.target}."
+                )
+            cached = converted(backbone, revision, folder / ADAPTER)
+        except (KeyError, TypeError, ValueError, OSError, SafetensorError) as error:
+            raise UgmmtError(
+                f"The model in {folder} is damaged ({error!r}). Copy it again."
+            ) from error
+        try:
+            self._vocabulary = Vocabulary(cached / SUBWORDS)
+            self._engine = _engines[cached] = _engines.get(cached) or Engine(
+                cached, self._vocabulary
+            )
+        except (OSError, RuntimeError, ValueError) as error:
+            raise UgmmtError(f"{cached} is damaged. Delete it, and it is made again.") from error
+
+    def generate(
+        self, sentences: Sequence[Sentence], beam: int, count: int = 1
+    ) -> list[list[Hypothesis]]:
+        prompts = self._prompts(sentences)
+        sources = [prompt.tokens for prompt in prompts]
+        best = best_translations(self._engine, sources, beam)
+        candidates = [[each.tokens] for each in best]
+
+        def faults(n: int, tokens: Tokens) -> int:
+            text = spell(tokens)
+            lost = sum(find_term(term.target, text) is None for term in sentences[n].terms)
+            return lost + (not prompts[n].is_intact(text)) + (tokens[-1] != END)
+
+        # Only a fault changes the first translation, so asking for more never does.
+        faulty = [n for n, each in enumerate(best) if beam > 1 and faults(n, each.tokens)]
+        for n, found in zip(faulty, self._search(sources, faulty, beam), strict=True):
+            candidates[n] = sorted(candidates[n] + found, key=lambda tokens: faults(n, tokens))
+        rows = range(len(sources) if count > 1 else 0)
+        for n, found in zip(rows, self._search(sources, rows, max(beam, count)), strict=True):
+            candidates[n] += [tokens for tokens in found if faults(n, tokens) == 0]
+
+        texts = [
+            list(dict.fromkeys(prompt.decode(spell(tokens)) for tokens in found))[:count]
+            for prompt, found in zip(prompts, candidates, strict=True)
+        ]
+        cut_off = [found[0][-1] != END for found in candidates]
+        firsts = self._scored(prompts, [each[0] for each in texts], best)
+        return [
+            [replace(first, cut_off=cut), *map(Hypothesis.unscored, each[1:])]
+            for first, cut, each in zip(firsts, cut_off, texts, strict=True)
+        ]
+
+    def score(self, sentences: Sequence[Sentence], translations: Sequence[str]) -> list[Hypothesis]:
+        return self._scored(self._prompts(sentences), translations)
+
+    def log_likelihoods(
+        self, sentences: Sequence[Sentence], translations: Sequence[str]
+    ) -> list[float | None]:
+        prompts = self._prompts(sentences)
+        targets = [p.encode(text)[1] for p, text in zip(prompts, translations, strict=True)]
+        return [*self._engine.log_likelihoods([prompt.tokens for prompt in prompts], targets)]
+
+    def too_long(self, texts: Sequence[str], *, target: bool = False) -> list[str | None]:
+        most = _MOST_TARGET_TOKENS if target else _MOST_SOURCE_TOKENS
+        lengths = [len(self._vocabulary.pieces(text)) for text in texts]
+        return [
+            f"has {n:,} tokens; the model takes {most:,}" if n > most else None for n in lengths
+        ]
+
+    def unreadable(self, text: str) -> bool:
+        return not self._vocabulary.alphabet.issuperset(straight(text))
+
+    def fingerprint(self) -> str:
+        return folder_fingerprint(self.folder)
+
+    def _prompts(self, sentences: Sequence[Sentence]) -> list[Prompt]:
+        return [Prompt(sentence, self.target, self._vocabulary) for sentence in sentences]
+
+    def _search(self, sources: list[Tokens], rows: Sequence[int], beam: int) -> list[list[Tokens]]:
+        return self._engine.search([sources[n] for n in rows], beam)
+
+    def _scored(
+        self, prompts: list[Prompt], texts: Sequence[str], known: Sequence[Decoded] = ()
+    ) -> list[Hypothesis]:
+        """Score each text in its usual tokens, unless the `known` decoding wrote just those."""
+        encoded = [prompt.encode(text) for prompt, text in zip(prompts, texts, strict=True)]
+        decoded = {n: each for n, each in enumerate(known) if each.tokens == encoded[n][1]}
+        rows = [n for n in range(len(prompts)) if n not in decoded]
+        forced = self._engine.decode(
+            [prompts[n].tokens for n in rows], [encoded[n][1] for n in rows]
+        )
+        decoded.update(zip(rows, forced, strict=True))
+        return [
+            Hypothesis(words, decoded[n].scores, source_steps=prompts[n].source_steps)
+            for n, (words, _) in enumerate(encoded)
+        ]

@@ -1,0 +1,133 @@
+"""Greedy, forced and beam decoding in CTranslate2, on tokens."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+
+from ugmmt.backends.base import Scores
+from ugmmt.backends.general.vocabulary import END, Vocabulary
+
+Tokens = list[str]
+
+# Each step's logits take 128 kB until its batch ends.
+_BATCH_TOKENS = 1000
+_BATCH_ROWS = 64
+
+
+@dataclass(frozen=True)
+class Decoded:
+    tokens: Tokens
+    """With the end mark, unless the length limit came first."""
+    scores: Scores
+    runners_up: Tokens
+    """At each step, the likeliest token that was not chosen."""
+    runner_up_log_probability: np.ndarray
+
+
+def length_limit(source: Tokens) -> int:
+    """German and French take up to twice the tokens. The instruction's five are a margin."""
+    return 2 * len(source) + 6
+
+
+class Engine:
+    def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._translator = ctranslate2.Translator(str(folder), compute_type="int8")
+
+    def decode(self, sources: Sequence[Tokens], prefixes: Sequence[Tokens]) -> list[Decoded]:
+        """Write each prefix, then the likeliest tokens. One with the end mark is only scored."""
+        decoded: dict[int, Decoded] = {}
+        for rows in _batches(sources, 1):
+            found = self._decode([sources[n] for n in rows], [prefixes[n] for n in rows])
+            decoded.update(zip(rows, found, strict=True))
+        return [decoded[n] for n in range(len(sources))]
+
+    def search(self, sources: Sequence[Tokens], beam: int) -> list[list[Tokens]]:
+        """Return what a beam search finds for each source, best first."""
+        found: dict[int, list[Tokens]] = {}
+        for rows in _batches(sources, beam):
+            limits = [length_limit(sources[n]) for n in rows]
+            results = self._translator.translate_batch(
+                [sources[n] for n in rows],
+                beam_size=beam,
+                num_hypotheses=beam,
+                max_decoding_length=max(limits),
+                return_end_token=True,
+            )
+            for n, limit, result in zip(rows, limits, results, strict=True):
+                found[n] = [t for t in result.hypotheses if len(t) <= limit and t[-1] == END]
+        return [found[n] for n in range(len(sources))]
+
+    def log_likelihoods(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[float]:
+        """Score all of a target's steps in one pass, which gives no logits."""
+        sums: dict[int, float] = {}
+        for rows in _batches([a + b for a, b in zip(sources, targets, strict=True)], 1):
+            # The engine adds the end mark itself.
+            results = self._translator.score_batch(
+                [sources[n] for n in rows], [targets[n][:-1] for n in rows]
+            )
+            sums.update((n, sum(each.log_probs)) for n, each in zip(rows, results, strict=True))
+        return [sums[n] for n in range(len(sources))]
+
+    def _decode(self, sources: list[Tokens], prefixes: list[Tokens]) -> list[Decoded]:
+        limits = [max(length_limit(s), len(p)) for s, p in zip(sources, prefixes, strict=True)]
+        lengths = [0] * len(sources)
+
+        def is_finished(step: Any) -> bool:
+            """The engine would go on after a forced end mark, and has one limit for all rows."""
+            lengths[step.batch_id] += 1
+            return bool(step.token == END or lengths[step.batch_id] == limits[step.batch_id])
+
+        results = self._translator.translate_batch(
+            sources,
+            prefixes,
+            beam_size=1,
+            min_decoding_length=0,
+            max_decoding_length=max(limits),
+            return_end_token=True,
+            return_logits_vocab=True,
+            callback=is_finished,
+        )
+        return [self._with_scores(each.hypotheses[0], each.logits[0]) for each in results]
+
+    def _with_scores(self, tokens: Tokens, logits: list[Any]) -> Decoded:
+        steps = [
+            _statistics(np.asarray(step), self._vocabulary.ids[token])
+            for token, step in zip(tokens, logits, strict=True)
+        ]
+        *figures, others, their_figures = zip(*steps, strict=True)
+        runners_up = [self._vocabulary.tokens[other] for other in others]
+        return Decoded(tokens, Scores(*map(np.array, figures)), runners_up, np.array(their_figures))
+
+
+def _statistics(logits: np.ndarray, token: int) -> tuple[Any, ...]:
+    """Return a step's four `Scores`, then its runner-up and that token's log-probability."""
+    # u = V / S, with S = Σ(ReLU(z) + 1): `nn.equations.uncertainty`, without PyTorch.
+    uncertainty = 1 / (1 + float(np.maximum(logits, 0).mean()))
+    shifted = logits - logits.max()
+    # The floor keeps denormal numbers, which are slow, out of the products.
+    weights = np.exp(np.maximum(shifted, -60))
+    total = float(weights.sum())
+    top = -float(np.log(total))
+    entropy = -top - float(np.einsum("i,i", weights, shifted)) / total
+    chosen = float(shifted[token]) + top
+    shifted[token] = -np.inf
+    other = int(shifted.argmax())
+    return chosen, uncertainty, entropy, top, other, float(shifted[other]) + top
+
+
+def _batches(sequences: Sequence[Tokens], beam: int) -> Iterator[list[int]]:
+    """Yield the numbers of sequences of about one length."""
+    rows: list[int] = []
+    for n in sorted(range(len(sequences)), key=lambda n: len(sequences[n])):
+        full = len(rows) * len(sequences[n]) * beam**0.5 >= _BATCH_TOKENS
+        if full or len(rows) == _BATCH_ROWS:
+            yield rows
+            rows = []
+        rows.append(n)
+    if rows:
+        yield rows

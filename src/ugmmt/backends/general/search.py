@@ -1,0 +1,32 @@
+"""Greedy decoding, with a second try only from the steps where the model was unsure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ugmmt.backends.general.engine import Decoded, Engine, Tokens
+
+# How far, in log-probability, a runner-up may lie behind the chosen token to be tried.
+MARGIN = 0.5
+
+
+def best_translations(engine: Engine, sources: Sequence[Tokens], beam: int) -> list[Decoded]:
+    """Limited discrepancy search: each of up to `beam - 1` rivals leaves the greedy path once.
+
+    Unlike the engine's beam search it returns every step's logits, so nothing is scored twice.
+    """
+    best = engine.decode(sources, [[] for _ in sources])
+    rivals = [
+        (n, [*greedy.tokens[:step], greedy.runners_up[step]])
+        for n, greedy in enumerate(best)
+        for step in _close_calls(greedy)[: beam - 1]
+    ]
+    decoded = engine.decode([sources[n] for n, _ in rivals], [prefix for _, prefix in rivals])
+    for (n, _), rival in zip(rivals, decoded, strict=True):
+        best[n] = max(best[n], rival, key=lambda each: each.scores.log_probability.mean())
+    return best
+
+
+def _close_calls(decoded: Decoded) -> list[int]:
+    margins = decoded.scores.log_probability - decoded.runner_up_log_probability
+    return [int(step) for step in np.argsort(margins, kind="stable") if margins[step] < MARGIN]

@@ -1,0 +1,40 @@
+"""T5's subwords, with the German and French letters that it lacks."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+
+ADDED_LETTERS = "ÄÖÀÂÇÈÊÔŒëïœ"
+PAD, END, UNKNOWN = "<pad>", "</s>", "<unk>"
+SPACE = "▁"
+LANGUAGES = {"de": "German", "fr": "French"}
+
+
+class Vocabulary:
+    def __init__(self, path: Path) -> None:
+        self._subwords = SentencePieceProcessor(model_proto=path.read_bytes())
+        self.tokens: list[str] = [
+            *self._subwords.id_to_piece(list(range(len(self._subwords)))),
+            *ADDED_LETTERS,
+        ]
+        self.ids = {token: number for number, token in enumerate(self.tokens)}
+        # Its few Cyrillic letters spell no word.
+        characters = {token for token in self.tokens if len(token) == 1 and token != SPACE}
+        self.alphabet = frozenset(c for c in characters if not "а" <= c <= "я") - {"\xad"} | {" "}
+
+    def source(self, text: str, language: str) -> list[str]:
+        """Return the text's tokens, after the instruction that T5 was trained with."""
+        return self.target(f"translate English to {LANGUAGES[language]}: {text}")
+
+    def target(self, text: str) -> list[str]:
+        return [*self.pieces(text), END]
+
+    def pieces(self, text: str) -> list[str]:
+        # SentencePiece gives a run of letters that it lacks as one piece.
+        pieces: list[str] = self._subwords.encode(text, out_type=str)
+        return [each for piece in pieces for each in ([piece] if piece in self.ids else piece)]
+
+
+def spell(tokens: Iterable[str]) -> str:
+    return " ".join("".join(tokens).removesuffix(END).replace(SPACE, " ").split())
