@@ -1,0 +1,142 @@
+"""Tatoeba, NTREX and the written sentences as clean pairs with word links.
+
+python corpus.py DATA WORK
+"""
+
+import gzip
+import json
+import re
+import sys
+import tempfile
+import unicodedata
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+LANGUAGES = ("de", "fr")
+HERE = Path(__file__).parent
+WORD = re.compile(r"\w+|[^\w\s]")
+_PLAIN = str.maketrans(dict.fromkeys("‘’‚′", "'") | dict.fromkeys("“”„‟«»", '"') | {"…": "..."})
+_INFORMAL = {
+    "de": re.compile(r"(?i)\b(du|dich|dir|dein\w*|euch|eue?re?[mnrs]?)\b"),
+    "fr": re.compile(r"(?i)\b(tu|te|toi|ton|ta|tes|tien\w*)\b|\bt'"),
+}
+_FORMAL = {
+    "de": re.compile(r"\b(Sie|Ihnen|Ihre?[mnrs]?)\b"),
+    "fr": re.compile(r"(?i)\b(vous|vos|v[oô]tres?|\w\w+ez|faites|dites)\b"),
+}
+_INTIMATE = re.compile(
+    r"(?i)\b(love you|miss you|kiss|hug|marry me|mom|mum|dad|mommy|daddy|honey|darling|dude)\b"
+)
+_YOU = re.compile(r"(?i)\byou(rs?|rself|rselves)?\b")
+
+
+@dataclass
+class Pair:
+    origin: str
+    source: str
+    target: str
+    links: list[list[int]]
+    """[source word, target word], counted by `WORD`."""
+
+
+def plain(text: str) -> str:
+    """Return the text in the model's typography, which the backend turns into the language's."""
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    return re.sub(r"(?<=«) | (?=[»?!;:])", "", text).translate(_PLAIN)
+
+
+def spelt(target: str, source: str, language: str) -> str:
+    """Return a translation with its names untranslated, and French with À and œ."""
+    target = plain(target)
+    if "Mary" in source:
+        target = re.sub(r"\bMari[ae](?=s?\b)", "Mary", target)
+    if language == "fr":
+        target = re.sub(r"^A (?=[a-zé])", "À ", re.sub(r"oe(?=u[rfdvx]|il)", "œ", target))
+    return target
+
+
+def is_formal(target: str, language: str) -> bool:
+    return bool(_FORMAL[language].search(target)) and not _INFORMAL[language].search(target)
+
+
+def tatoeba(data: Path, language: str) -> list[tuple[str, str]]:
+    """Keep Sie and vous, except where the English is plainly intimate."""
+    translations = defaultdict(list)
+    with gzip.open(data / f"tatoeba-train.{language}.tsv.gz", "rt", encoding="utf-8") as lines:
+        for line in lines:
+            source, target = line.split("\t")
+            if zlib.crc32(source.encode()) % 50:  # The rest is for tuning and calibration.
+                translations[plain(source)].append(spelt(target, source, language))
+    pairs = []
+    for source, targets in translations.items():
+        informal = [target for target in targets if _INFORMAL[language].search(target)]
+        formal = [target for target in targets if is_formal(target, language)]
+        if _INTIMATE.search(source):
+            targets = informal or targets
+        elif informal or _YOU.search(source):
+            targets = formal
+        pairs += [(source, target) for target in targets]
+    return pairs
+
+
+def ntrex(data: Path, language: str) -> list[tuple[str, str]]:
+    sides = ((data / f"ntrex.{side}").read_text("utf-8").splitlines() for side in ("en", language))
+    return [
+        (plain(source), spelt(target, source, language))
+        for number, (source, target) in enumerate(zip(*sides, strict=True))
+        if number % 10  # The rest is for tuning and calibration.
+    ]
+
+
+def written(language: str) -> list[tuple[str, str]]:
+    rows = (line.split("\t") for line in (HERE / "written.tsv").read_text("utf-8").splitlines())
+    return [(row[0], row[1 + LANGUAGES.index(language)]) for row in rows]
+
+
+def align(pairs: list[tuple[str, str]]) -> list[list[list[int]]]:
+    """Return the links on which both directions agree, and those that touch one of them."""
+    from eflomal import Aligner
+
+    sources, targets = (
+        [" ".join(word[:6] for word in WORD.findall(text.lower())) for text in side]
+        for side in zip(*pairs, strict=True)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [f"{folder}/{name}" for name in ("forward", "reverse")]
+        Aligner(n_samplers=1).align(sources, targets, *paths)
+        forward, reverse = (
+            [
+                {tuple(map(int, link.split("-"))) for link in line.split()}
+                for line in Path(path).read_text().splitlines()
+            ]
+            for path in paths
+        )
+    links = []
+    for one, other in zip(forward, reverse, strict=True):
+        sure = one & other
+        near = {(i + a, j + b) for i, j in sure for a, b in ((0, 1), (0, -1), (1, 0), (-1, 0))}
+        links.append(sorted(map(list, sure | (near & (one | other)))))
+    return links
+
+
+def load(work: Path, language: str) -> list[Pair]:
+    return [Pair(*row) for row in json.loads((work / f"aligned.{language}.json").read_text())]
+
+
+def main(data: Path, work: Path) -> None:
+    for language in LANGUAGES:
+        corpora = {
+            "tatoeba": tatoeba(data, language),
+            "ntrex": ntrex(data, language),
+            "written": written(language),
+        }
+        rows = [(origin, *pair) for origin, pairs in corpora.items() for pair in pairs]
+        links = align([row[1:] for row in rows])
+        aligned = [(*row, each) for row, each in zip(rows, links, strict=True)]
+        (work / f"aligned.{language}.json").write_text(json.dumps(aligned))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
