@@ -11,6 +11,8 @@ from ugmmt.records import Translation
 
 if TYPE_CHECKING:
     from ugmmt.backends.custom import Backend
+    from ugmmt.evaluation.evaluate import evaluate
+    from ugmmt.evaluation.probe import probe
     from ugmmt.nn.equations import uncertainty
     from ugmmt.nn.loss import UncertaintyGuidedLoss
     from ugmmt.training.run import train
@@ -22,6 +24,8 @@ __all__ = [
     "Translator",
     "UgmmtError",
     "UncertaintyGuidedLoss",
+    "evaluate",
+    "probe",
     "train",
     "uncertainty",
 ]
@@ -32,6 +36,8 @@ _HOMES = {
     "Backend": "ugmmt.backends.custom",
     "Translator": "ugmmt.translator",
     "UncertaintyGuidedLoss": "ugmmt.nn.loss",
+    "evaluate": "ugmmt.evaluation.evaluate",
+    "probe": "ugmmt.evaluation.probe",
     "train": "ugmmt.training.run",
     "uncertainty": "ugmmt.nn.equations",
 }

@@ -72,3 +72,28 @@ def test_the_command_prints_a_report_or_json_and_plots(toy_run, toy_data, tmp_pa
 
     refused = CliRunner().invoke(app, [*command, "--plot", str(tmp_path / "risk.txt")])
     assert isinstance(refused.exception, UgmmtError) and not refused.stdout
+
+
+def test_anyones_translations_get_the_scores_that_their_model_gets(shut_eyed, toy_data, tmp_path):
+    split = PreparedData.open(toy_data).split("val")
+    pictures = PreparedData.open(toy_data).features()[split.picture_rows]
+    lines = [record.translation for record in shut_eyed.translate(split.texts["en"], pictures)]
+    (tmp_path / "mine.de").write_text("\n".join(lines) + "\n\n", "utf-8")
+    (tmp_path / "perfect.de").write_text("\n".join(split.texts["de"]), "utf-8")
+    arguments = [
+        "--translations",
+        tmp_path / "mine.de",
+        toy_data,
+        "--against",
+        tmp_path / "perfect.de",
+    ]
+    command = ["evaluate", *map(str, arguments)]
+    report = json.loads(CliRunner().invoke(app, [*command, "--json"]).stdout)
+    assert report["scores"] == evaluate(shut_eyed, toy_data)["scores"]
+    assert report["against"]["scores"]["bleu"]["other"]["value"] == pytest.approx(100)
+    assert "val: 64 sentences" in CliRunner().invoke(app, command).stdout
+
+    (tmp_path / "mine.de").write_text("\n".join(lines[1:]), "utf-8")
+    assert "63 translations, but the split has 64" in str(
+        CliRunner().invoke(app, command).exception
+    )

@@ -35,6 +35,11 @@ class Split:
     retrieved: np.ndarray | None
     """[rows, 5] int: the lines in `features()` of the training pictures retrieved for each row."""
 
+    def complete_rows(self, source: str, target: str) -> list[int]:
+        """Return the rows that have a text in both languages."""
+        pairs = zip(self.texts[source], self.texts[target], strict=True)
+        return [row for row, pair in enumerate(pairs) if all(pair)]
+
     def __len__(self) -> int:
         return len(self.picture_rows)
 

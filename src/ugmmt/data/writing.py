@@ -30,14 +30,17 @@ def claim(out: Path, fingerprint: str) -> Iterator[bool]:
         return
     was_there = out.exists()
     out.mkdir(parents=True, exist_ok=True)
-    with exclusive(out / LOCK_NAME, out):
-        try:
+    held = False
+    try:
+        with exclusive(out / LOCK_NAME, out):
+            held = True
             yield _is_complete(out, fingerprint)
-        finally:
-            if not any(path.name != LOCK_NAME for path in out.iterdir()):
-                (out / LOCK_NAME).unlink(missing_ok=True)
-                if not was_there:
-                    out.rmdir()
+    finally:
+        # Only now: Windows cannot delete a lock that is held.
+        if held and not any(path.name != LOCK_NAME for path in out.iterdir()):
+            (out / LOCK_NAME).unlink(missing_ok=True)
+            if not was_there:
+                out.rmdir()
 
 
 def _is_complete(out: Path, fingerprint: str) -> bool:

@@ -32,6 +32,7 @@ def rank_lines(
         "uncertainty": 1 - column("uncertainty"),
         "log_probability": np.exp(column("log_probability")),
     }
+    signals = {name: each for name, each in signals.items() if not np.isnan(each).any()}
     review = None
     if not np.isnan(column("confidence")).any():
         signals["confidence"] = column("confidence")

@@ -16,6 +16,17 @@ from ugmmt.translator import Translator
 Pictures = Sequence[np.ndarray | None]
 """For each row: None, a picture's features [width], or RMMT's [5, width]."""
 
+Model = Translator | str | Path
+
+
+def as_translator(model: Model) -> Translator:
+    return model if isinstance(model, Translator) else Translator.load(model)
+
+
+def named(model: Model) -> dict[str, str]:
+    """Return a report's first entry."""
+    return {} if isinstance(model, Translator) else {"model": str(model)}
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -51,7 +62,7 @@ class Trial:
             retrieved,
             tuple(notes),
         )
-        complete = [row for row in range(len(rows)) if sources[row] and references[row]]
+        complete = rows.complete_rows(trial.source, trial.target)
         if not complete:
             raise UgmmtError(
                 f"No row of {split} in {data.folder} has both {trial.source} and {trial.target}. "
@@ -127,18 +138,18 @@ def _pictures(
     translator: Translator, data: PreparedData, split: Split
 ) -> tuple[Pictures, list[str]]:
     """Return each row's picture if the model can use it, and notes on any that it cannot."""
-    backend, index = translator.backend, translator.backend.retrieval
+    reader, index = translator.pipeline.picture_reader, translator.backend.retrieval
     nothing: Pictures = [None] * len(split)
     if index is not None:
         return _retrieved(translator, data, split), []
     if (features := data.features()) is None:
         return nothing, []
-    if not backend.feature_width:
+    if not reader.width:
         return nothing, ["The pictures are not used: the model reads text alone."]
-    if (backend.encoder, backend.feature_width) != (data.encoder, data.feature_width):
+    if (reader.encoder, reader.width) != (data.encoder, data.feature_width):
         return nothing, [
-            f"The pictures are not used: the model learnt from {backend.encoder or 'unnamed'} "
-            f"features of width {backend.feature_width}, and the data has "
+            f"The pictures are not used: the model learnt from {reader.encoder or 'unnamed'} "
+            f"features of width {reader.width}, and the data has "
             f"{data.encoder or 'unnamed'} features of width {data.feature_width}."
         ]
     return [features[line] if line >= 0 else None for line in split.picture_rows], []

@@ -33,7 +33,7 @@ def name_of(picture: Any) -> str | None:
 class PictureReader:
     def __init__(self, encoder: str | None, width: int, device: str) -> None:
         """`width` is 0 for a model that reads no pictures."""
-        self.encoder, self._width, self._device = encoder, width, device
+        self.encoder, self.width, self._device = encoder, width, device
 
     def read(self, pictures: Sequence[Any]) -> list[ImageFeatures]:
         """Each picture is None, a path, a file's bytes, a Pillow image, or its features."""
@@ -41,7 +41,7 @@ class PictureReader:
         for row, picture in enumerate(pictures):
             if _is_absent(picture):
                 continue
-            if not self._width:
+            if not self.width:
                 found[row] = _unused("the model reads text alone.")
             elif isinstance(picture, np.ndarray):
                 found[row] = self._checked(picture.astype(np.float32))
@@ -83,10 +83,10 @@ class PictureReader:
         ]
 
     def _checked(self, features: np.ndarray) -> ImageFeatures:
-        if features.ndim not in (1, 2) or features.shape[-1] != self._width or not features.size:
+        if features.ndim not in (1, 2) or features.shape[-1] != self.width or not features.size:
             return ImageFeatures(
                 error=f"The picture's features have the shape {features.shape}; the model takes "
-                f"({self._width},). Give the picture's file, or features from the model's encoder."
+                f"({self.width},). Give the picture's file, or features from the model's encoder."
             )
         if not np.isfinite(features).all():
             return ImageFeatures(

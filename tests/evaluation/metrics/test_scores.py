@@ -98,3 +98,10 @@ def test_student_p_value_equals_scipy(sizes, gap):
 def test_student_p_value_finds_nothing_in_two_values_or_in_equal_ones():
     assert student_p_value([1], [9]) is None
     assert student_p_value([2, 2], [2]) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("zh-CN", "一只狗在草地上奔跑。"), ("ja", "犬が草の上を走る。")]
+)
+def test_a_script_without_spaces_scores_100_against_itself(language, text):
+    assert bleu([text], [text], language).score == pytest.approx(100)

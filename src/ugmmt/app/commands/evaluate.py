@@ -2,24 +2,36 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from ugmmt.app import options
 from ugmmt.app.measurements import columns, coverage, interval, number, percent
+from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
 
 _METRICS = {"bleu": "BLEU", "chrf": "chrF", "paper_bleu": "paper's BLEU", "meteor": "METEOR"}
 
 
 def evaluate(
-    model: options.ModelArgument,
-    data: options.DataArgument,
+    arguments: Annotated[
+        list[str],
+        Argument(
+            metavar="[MODEL] DATA",
+            help="A model, unless --translations is given, and a folder made by `ugmmt prepare`.",
+        ),
+    ],
+    translations: Annotated[
+        Path | None,
+        Option(help="Anyone's translations of the split, to score in place of a model."),
+    ] = None,
     split: options.Split = "val",
     against: Annotated[
-        str | None, Option(help="Another model, to compare with by paired bootstrap.")
+        str | None,
+        Option(help="A model or a file of translations, to compare with by paired bootstrap."),
     ] = None,
     acceptable_chrf: Annotated[
         float, Option(min=0, max=100, help="The sentence chrF from which a line is acceptable.")
@@ -38,6 +50,11 @@ def evaluate(
     from ugmmt.data.prepared import PreparedData
     from ugmmt.evaluation import plots
 
+    *models, data = arguments
+    if len(models) != (translations is None):
+        raise UgmmtError("Give MODEL and DATA, or --translations FILE and DATA.")
+    if plot and translations:
+        raise UgmmtError("--plot draws a model's confidence, which a file lacks. Leave it out.")
     if plot:
         plots.check_plot(plot)
     prepared = PreparedData.open(data)
@@ -45,31 +62,37 @@ def evaluate(
     from ugmmt.evaluation import evaluate as library
     from ugmmt.translator import Translator
 
-    translator = Translator.load(
-        model, device=device, source=source, target=target, revision=revision
-    )
-    other = (
-        Translator.load(against, device=device, source=source, target=target) if against else None
-    )
-    report = library.evaluate(
-        translator, prepared, split, against=other, beam=beam, acceptable_chrf=acceptable_chrf
-    )
+    load = partial(Translator.load, device=device, source=source, target=target)
+    other = against if against is None or Path(against).is_file() else load(against)
+    if translations:
+        report = library.evaluate_translations(
+            translations, prepared, split, target=target, against=other, beam=beam
+        )
+    else:
+        translator = load(models[0], revision=revision)
+        report = {"model": models[0]} | library.evaluate(
+            translator, prepared, split, against=other, beam=beam, acceptable_chrf=acceptable_chrf
+        )
     for message in report["notes"]:
         note(message)
-    print(json.dumps({"model": model, **report}) if as_json else "\n\n".join(_sections(report)))
+    print(json.dumps(report) if as_json else "\n\n".join(_sections(report)))
     if plot and report["ranking"]:
         plots.plot_confidence(report["ranking"], plot)
 
 
 def _sections(report: Mapping[str, Any]) -> Iterator[str]:
-    yield coverage(report)
+    yield (
+        coverage(report)
+        if "model" in report
+        else f"{report['split']}: {report['sentences']:,} sentences"
+    )
     yield columns(
         [_METRICS[name], number(score["score"]), score["signature"]]
         for name, score in report["scores"].items()
     )
-    if raised := report["raised_uncertainty"]:
+    if raised := report.get("raised_uncertainty"):
         yield f"The picture raises u for {interval(raised, percent)} of the pictured references."
-    if report["ranking"]:
+    if report.get("ranking"):
         yield from _ranking(report["ranking"])
     if report["against"]:
         rows = [

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from ugmmt.app import options
 from ugmmt.app.measurements import columns, coverage, interval, number, percent
@@ -22,13 +22,16 @@ _MISMATCHES = {
 
 def probe(
     model: options.ModelArgument,
-    data: options.DataArgument,
+    data: Annotated[Path | None, Argument(help="A folder made by `ugmmt prepare`.")] = None,
     split: options.Split = "val",
     lower_case: Annotated[
         bool, Option("--lower-case", help="Type the captions with a hidden word in lower case.")
     ] = False,
     contrastive: Annotated[
         Path | None, Option(help="A contrastive set in CoMMuTE's layout, to score as well.")
+    ] = None,
+    senses: Annotated[
+        Path | None, Option(help="A table of ambiguous nouns, with a picture of each meaning.")
     ] = None,
     as_json: options.Json = False,
     beam: options.Beam = 5,
@@ -40,7 +43,7 @@ def probe(
     """Test whether a model uses its picture, and whether its uncertainty finds errors."""
     from ugmmt.data.prepared import PreparedData
 
-    prepared = PreparedData.open(data)
+    prepared = None if data is None else PreparedData.open(data)
 
     from ugmmt.evaluation import probe as library
     from ugmmt.translator import Translator
@@ -49,7 +52,13 @@ def probe(
         model, device=device, source=source, target=target, revision=revision
     )
     report = library.probe(
-        translator, prepared, split, lower_case=lower_case, contrastive=contrastive, beam=beam
+        translator,
+        prepared,
+        split,
+        lower_case=lower_case,
+        contrastive=contrastive,
+        senses=senses,
+        beam=beam,
     )
     for message in report["notes"]:
         note(message)
@@ -57,7 +66,8 @@ def probe(
 
 
 def _sections(report: Mapping[str, Any]) -> Iterator[str]:
-    yield coverage(report)
+    if "split" in report:
+        yield coverage(report)
     if report["pictures"]:
         yield _pictures(report["pictures"])
         if said := report["pictures"]["mismatches"]:
@@ -76,7 +86,10 @@ def _sections(report: Mapping[str, Any]) -> Iterator[str]:
             f"Contrastive set: {interval(pairs['accuracy'], percent)} of {pairs['lines']:,} lines "
             f"right; {pairs['pictures_used']:,} used a picture, {pairs['left_out']:,} left out."
         )
-    yield from _uncertainty(report["uncertainty"])
+    if report["senses"]:
+        yield _senses(report["senses"])
+    if report["uncertainty"]:
+        yield from _uncertainty(report["uncertainty"])
     yield f"Verdict: {report['verdict']['uses_picture']}. {report['verdict']['text']}"
 
 
@@ -94,6 +107,22 @@ def _pictures(pictures: Mapping[str, Any]) -> str:
             ["Picture", *conditions],
             *([name, *map(figure, conditions.values())] for name, figure in figures.items()),
             ["BLEU, whole split", *(interval(whole.get(name)) for name in conditions)],
+        ]
+    )
+
+
+def _senses(senses: Mapping[str, Any]) -> str:
+    found = [senses[condition] for condition in ("right", "other", "none")]
+    return columns(
+        [
+            [f"{senses['nouns']:,} ambiguous nouns", "right picture", "the other's", "none"],
+            ["Rows that name it", *(interval(each["named"], percent) for each in found)],
+            *(
+                [f"  in {frame}", *(percent(each["by_frame"][frame]) for each in found)]
+                for frame in senses["frames"]
+            ),
+            ["Both meanings right", *(interval(each["both_named"], percent) for each in found)],
+            ["Flagged", *(percent(each["flagged"]) for each in found)],
         ]
     )
 

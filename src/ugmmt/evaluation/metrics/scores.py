@@ -1,5 +1,6 @@
 """Scores of translations against references, each with a signature of how it was computed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -18,14 +19,19 @@ class Score:
     signature: str
 
 
-def bleu_metric(tokenised: bool = False) -> BLEU:
-    """sacrebleu's default BLEU or, for text that is already `tokenised`, the paper's."""
-    return BLEU(tokenize="none", lowercase=True, force=True) if tokenised else BLEU()
+def bleu_metric(tokenised: bool = False, language: str = "") -> BLEU:
+    """sacrebleu's default BLEU for the language or, for text that is `tokenised`, the paper's."""
+    if tokenised:
+        return BLEU(tokenize="none", lowercase=True, force=True)
+    try:
+        return BLEU(trg_lang=re.split("[-_]", language)[0].lower())
+    except RuntimeError:  # Japanese and Korean need MeCab. The signature says which was used.
+        return BLEU(tokenize="char")
 
 
-def bleu(translations: Sequence[str], references: Sequence[str]) -> Score:
+def bleu(translations: Sequence[str], references: Sequence[str], language: str = "") -> Score:
     """Cased BLEU of ordinary text."""
-    return _corpus_score(bleu_metric(), translations, references)
+    return _corpus_score(bleu_metric(language=language), translations, references)
 
 
 def paper_bleu(translations: Sequence[str], references: Sequence[str]) -> Score:

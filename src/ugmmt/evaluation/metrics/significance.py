@@ -77,18 +77,14 @@ def mean_interval(values: ArrayLike, groups: ArrayLike | None = None) -> Estimat
 
 def student_p_value(first: ArrayLike, second: ArrayLike) -> float | None:
     """Return the two-sided p of Student's t-test for equal means. It takes three values in all."""
+    from scipy.stats import ttest_ind_from_stats
+
     groups = [np.asarray(values, dtype=float) for values in (first, second)]
-    if (freedom := sum(map(len, groups)) - 2) < 1:
+    if sum(map(len, groups)) < 3:
         return None
-    squares = sum(values.var() * len(values) for values in groups)
-    scale = np.sqrt(squares * sum(1 / len(values) for values in groups))
-    # With t = √freedom · tan(angle), Student's density is proportional to a power of the cosine.
-    start = np.arctan2(abs(groups[0].mean() - groups[1].mean()), scale)
-    tail, whole = (
-        np.trapezoid(np.cos(angles) ** (freedom - 1), angles)
-        for angles in np.linspace([start, 0], np.pi / 2, 2001, axis=1)
-    )
-    return float(tail / whole)
+    statistics = [(g.mean(), g.std(ddof=min(len(g) - 1, 1)), len(g)) for g in groups]
+    p_value = float(ttest_ind_from_stats(*statistics[0], *statistics[1]).pvalue)
+    return 1.0 if np.isnan(p_value) else p_value  # All the values are equal.
 
 
 def share_interval(flags: ArrayLike) -> Estimate:

@@ -42,8 +42,8 @@ def probe_pictures(trial: Trial, beam: int = 5) -> dict[str, Any]:
         known = ~np.isnan(right - log_probability)
         raised, lead = raised_uncertainty(scored), (right - log_probability)[known]
         report[name] |= {
-            "log_probability": mean_interval(log_probability[known]).interval(),
-            "right_minus_this": None if name == "right" else mean_interval(lead).interval(),
+            "log_probability": _interval(log_probability[known]),
+            "right_minus_this": None if name == "right" else _interval(lead),
             "raised_uncertainty": raised and raised.interval(),
             "gate_opening": fmean(openings) if openings else None,
         }
@@ -64,6 +64,11 @@ def probe_pictures(trial: Trial, beam: int = 5) -> dict[str, Any]:
     }
 
 
+def _interval(values: np.ndarray) -> dict[str, float] | None:
+    """A user's backend may give no scores."""
+    return mean_interval(values).interval() if len(values) else None
+
+
 def _gate_openings(trial: Trial) -> AbstractContextManager[list[float]]:
     backend = trial.translator.backend
     return gate_openings(backend.model) if isinstance(backend, NeuralBackend) else nullcontext([])
@@ -71,5 +76,7 @@ def _gate_openings(trial: Trial) -> AbstractContextManager[list[float]]:
 
 def _bleu(texts: Mapping[str, Sequence[str]], trial: Trial) -> dict[str, Any]:
     """Each condition's BLEU, with the p-value of its difference from the first."""
-    results = paired_bootstrap(list(texts.values()), trial.references, bleu_metric(trial.tokenised))
+    results = paired_bootstrap(
+        list(texts.values()), trial.references, bleu_metric(trial.tokenised, trial.target)
+    )
     return {name: vars(result) for name, result in zip(texts, results, strict=True)}

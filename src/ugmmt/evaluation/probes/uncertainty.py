@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -105,7 +106,7 @@ def _bleu_by_uncertainty(
     trial: Trial, words: Sequence[Sequence[str]], uncertainty: np.ndarray
 ) -> list[dict[str, Any]]:
     """Return the BLEU of each quarter of the sentences, from the surest on."""
-    metric = paper_bleu if trial.tokenised else bleu
+    metric = paper_bleu if trial.tokenised else partial(bleu, language=trial.target)
     return [
         {
             "sentences": len(rows),

@@ -43,7 +43,9 @@ def answer(uses_picture: str, text: str) -> dict[str, str]:
 
 def _leads(report: Mapping[str, Any]) -> list[_Lead]:
     leads = []
-    if (pictures := report["pictures"]) and pictures["sentences"] >= FEWEST_SENTENCES:
+    pictures = report["pictures"]
+    scored = pictures and pictures["conditions"]["wrong"]["right_minus_this"]
+    if scored and pictures["sentences"] >= FEWEST_SENTENCES:
         # Merely being upset by a wrong picture, or by none, is no use of the right one.
         lead, rival = min(
             (pictures["conditions"]["wrong"]["right_minus_this"], "a wrong one"),
@@ -60,6 +62,10 @@ def _leads(report: Mapping[str, Any]) -> list[_Lead]:
     if (pairs := report["contrastive"]) and pairs["pictures_used"] >= FEWEST_SENTENCES:
         lead = {key: share - 0.5 for key, share in pairs["accuracy"].items()}
         words = f"contrastive accuracy is {100 * lead['value']:+z.1f} points from chance"
+        leads.append(_Lead(words, ACCURACY_LEAD, **lead))
+    if (senses := report.get("senses")) and senses["rows"] >= FEWEST_SENTENCES:
+        lead = senses["right_minus_other"]
+        words = f"the right picture gains {100 * lead['value']:.1f} points on ambiguous nouns"
         leads.append(_Lead(words, ACCURACY_LEAD, **lead))
     return leads
 
