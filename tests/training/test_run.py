@@ -123,6 +123,9 @@ def test_a_run_whose_worker_is_killed_resumes_with_fewer(data, alone, tmp_path, 
                 child.kill()
 
     settings = GENTLE | {"workers": 2, "checkpoint_seconds": 0}
+    # A space in the temporary folder's name must not keep the workers from meeting.
+    (scratch := tmp_path / ".my scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
     with monkeypatch.context() as patch, pytest.raises(UgmmtError, match="worker died"):
         before_update(patch, 7, kill_follower)
         train(data, tmp_path, settings=settings, device="cpu")

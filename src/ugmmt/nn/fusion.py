@@ -1,11 +1,14 @@
-"""Ways to bring a picture into the source's states. A new one is a class and a line in FUSIONS."""
+"""Ways to bring a picture into the source's states. Other packages add theirs by entry point."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import entry_points
 
 import torch
 from torch import Tensor, nn
 
+from ugmmt.errors import UgmmtError
+from ugmmt.nn import FUSION_ENTRY_POINTS
 from ugmmt.nn.batch import Batch
 
 
@@ -65,11 +68,46 @@ class EarlyFusion(GatedFusion):
         return super().picture_vectors((pictures - self.centre) / self.spread)
 
 
+class ExternalFusion(nn.Module):
+    """Another package's module, which sees one pictured sentence a row and no batch layout.
+
+    Its `forward(states, pictures, mask)` takes [sentences, length, width], [sentences, pictures
+    a sentence, feature width] and the real positions, and returns new states.
+    """
+
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+        self.before_encoder = bool(getattr(module, "before_encoder", False))
+
+    def adapt_to(self, features: Tensor) -> None:
+        """Such a module takes the features as they are."""
+
+    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+        if not batch.pictured_rows:
+            return states
+        owners = batch.picture_owners().transpose(1, 2)  # [rows, sentences a row, length]
+        rows, sentences = owners.any(-1).nonzero(as_tuple=True)
+        mask = owners[rows, sentences]
+        fused = self.module(states[rows], batch.pictures()[rows, sentences], mask)
+        change = torch.where(mask[..., None], fused - states[rows], 0)
+        return states.index_add(0, rows, change.to(states.dtype))
+
+
 FUSIONS: dict[str, type[GatedFusion]] = {
     "gated": GatedFusion,
     "rmmt": GatedFusion,
     "early": EarlyFusion,
 }
+
+
+def build_fusion(name: str, width: int, feature_width: int) -> "GatedFusion | ExternalFusion":
+    """A model folder gives only a name. The code is ugmmt's, or an installed package's."""
+    if name in FUSIONS:
+        return FUSIONS[name](width, feature_width)
+    for entry_point in entry_points(group=FUSION_ENTRY_POINTS, name=name):
+        return ExternalFusion(entry_point.load()(width, feature_width))
+    raise UgmmtError(f"There is no fusion {name!r} here. First install the package that has it.")
 
 
 @contextmanager

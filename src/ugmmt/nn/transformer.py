@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from ugmmt.nn.batch import Batch, TokenRules
 from ugmmt.nn.dropout import draw_masks
-from ugmmt.nn.fusion import FUSIONS
+from ugmmt.nn.fusion import build_fusion
 from ugmmt.nn.interface import (
     ModelInfo,
     OutputLayer,
@@ -70,7 +70,7 @@ class Transformer(TranslationModel):
         self.decoder_norm = last_norm(width)
         self.fusion = None
         if architecture.fusion != "none":
-            self.fusion = FUSIONS[architecture.fusion](width, info.feature_width)
+            self.fusion = build_fusion(architecture.fusion, width, info.feature_width)
 
     @classmethod
     def rebuild(cls, folder: Path, info: ModelInfo, description: dict[str, Any]) -> "Transformer":

@@ -1,7 +1,9 @@
 """How a run computes on this machine. None of it changes what is learnt, beyond rounding."""
 
 import shutil
+import sysconfig
 from importlib.util import find_spec
+from pathlib import Path
 
 import torch
 
@@ -21,9 +23,10 @@ def compute_dtype(settings: Settings, device: torch.device) -> torch.dtype:
 
 
 def compiles(settings: Settings, device: torch.device) -> bool:
-    """Triton needs a C compiler. Without one, the same code runs uncompiled."""
+    """Triton needs a C compiler and Python's headers. Without, the same code runs uncompiled."""
     has_tools = find_spec("triton") is not None and any(map(shutil.which, ("gcc", "clang")))
-    return settings.compile != "none" and device.type == "cuda" and has_tools
+    has_headers = Path(sysconfig.get_path("include"), "Python.h").is_file()
+    return settings.compile != "none" and device.type == "cuda" and has_tools and has_headers
 
 
 def batches_an_update(settings: Settings, device: torch.device, workers: int) -> int:

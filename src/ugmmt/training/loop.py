@@ -20,7 +20,7 @@ from ugmmt.nn.saving import set_weights
 from ugmmt.progress import note, progress
 from ugmmt.store.files import atomic_path
 from ugmmt.training import execution
-from ugmmt.training.augmentation.epochs import Curriculum
+from ugmmt.training.augmentation.epochs import Augmenter
 from ugmmt.training.building import build_model, give_first_weights
 from ugmmt.training.checkpoint import Checkpoint, Position, Weights
 from ugmmt.training.export import store_model
@@ -49,17 +49,17 @@ class Trainer:
         self.model = build_model(data, settings).to(device)
         table = self._table = PictureTable(data, settings, device)
         give_first_weights(self.model, data, table, settings)
-        self._curriculum = Curriculum(data, self.model, table, settings)
+        self._augmenter = Augmenter(data, self.model, table, settings)
         self._batcher = Batcher(
             settings.update_tokens,
             execution.batches_an_update(settings, device, team.size),
-            self._curriculum.row_width if self.model.packs else None,
+            self._augmenter.row_width if self.model.packs else None,
             self.model.rules.pad,
             table.features,
             device,
         )
         self._validation = self._batcher.updates(
-            self._curriculum.validation, np.random.default_rng(0)
+            self._augmenter.validation, np.random.default_rng(0)
         )
 
         dtype = execution.compute_dtype(settings, device)
@@ -76,8 +76,8 @@ class Trainer:
         position, settings = self._position, self._settings
         self._started = time.monotonic() - position.seconds
         self._saved = time.monotonic()
-        if self._curriculum.left_out:
-            self._note(f"Left out {self._curriculum.left_out:,} training rows past max_tokens.")
+        if self._augmenter.left_out:
+            self._note(f"Left out {self._augmenter.left_out:,} training rows past max_tokens.")
         updates = self._plan(position.epoch)
         total = position.updates - position.updates_in_epoch
         total += len(updates) * (settings.epochs - position.epoch + 1)
@@ -95,7 +95,7 @@ class Trainer:
 
     def _plan(self, epoch: int) -> list[Update]:
         rng = np.random.default_rng([self._settings.seed, epoch])
-        updates = self._batcher.updates(self._curriculum.examples(epoch, rng), rng)
+        updates = self._batcher.updates(self._augmenter.examples(epoch, rng), rng)
         self._table.redraw(rng)
         return updates
 

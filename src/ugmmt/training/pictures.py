@@ -36,7 +36,7 @@ class PictureTable:
         photos = self.photos()
         captions = train.texts[data.source]
         if settings.gender_share:
-            # A stand-in must show what only the translation says, or it teaches not to look.
+            # Synthetic features must show what only the translation says, or they are ignored.
             captions = [
                 f"{caption} she" if names_womans_role(translation, data.target) else caption
                 for caption, translation in zip(captions, train.texts[data.target], strict=True)
@@ -70,7 +70,7 @@ class PictureTable:
         return np.where(rows < 0, self._zero_line, rows)
 
     def redraw(self, rng: np.random.Generator) -> None:
-        """Give each stand-in and noisy photo a new residual, in place: CUDA graphs hold it."""
+        """Give each synthetic and noisy row a new residual, in place: CUDA graphs hold it."""
         if self.features is None or self._predicted is None:
             return
         donors = rng.integers(len(self._residuals), size=len(self._predicted))

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from ugmmt.data.prepared import PreparedData
-from ugmmt.devices import choose_device
+from ugmmt.devices import choose_device, explaining_memory
 from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
 from ugmmt.store.files import LOCK_NAME, exclusive, read_versioned, write_versioned
@@ -65,7 +65,8 @@ def train(
         if not under_torchrun():
             job = {"data": str(prepared.folder), "out": str(out), "settings": asdict(chosen)}
             team = stack.enter_context(local_team(local_workers(prepared, chosen, where), job))
-        Trainer(prepared, out, chosen, where, team).run()
+        with explaining_memory("Resume with a lower --set batch_tokens, such as 4096."):
+            Trainer(prepared, out, chosen, where, team).run()
         if team.leads:
             (out / checkpoint.FILE_NAME).unlink(missing_ok=True)
     return out

@@ -6,10 +6,12 @@ import math
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 from ugmmt.errors import UgmmtError
+from ugmmt.nn import FUSION_ENTRY_POINTS
 from ugmmt.training.presets import BACKBONE, FULL_FINE_TUNING, PRESETS
 
 _SHARE = (0, 1)
@@ -32,7 +34,9 @@ def _setting(
 @dataclass(frozen=True)
 class Settings:
     fusion: str = _setting(
-        "gated", "How the picture enters.", choices=("none", "gated", "rmmt", "early")
+        "gated",
+        "How the picture enters. Installed packages may add others.",
+        choices=("none", "gated", "rmmt", "early"),
     )
     width: int = _setting(128, "Width of the states.", (2, 8192))
     feed_forward: int = _setting(256, "Width of the feed-forward layers.", (1, 65536))
@@ -104,7 +108,9 @@ class Settings:
     grounding: bool = _setting(
         False, "Start early fusion from the words that pictures show (source en, de or fr)."
     )
-    stand_ins: bool = _setting(False, "Make up features for rows with no picture, from their text.")
+    stand_ins: bool = _setting(
+        False, "Give rows with no picture synthetic features, from their text."
+    )
     picture_noise: float = _setting(0.0, "How much of another picture is mixed into each.")
     picture_dropout: float = _setting(0.0, "Share of whole captions shown no picture.", _SHARE)
     picture_swap: float = _setting(0.0, "Share of whole captions shown a wrong one.", _SHARE)
@@ -117,7 +123,9 @@ class Settings:
         choices=("auto", "float32", "bfloat16"),
         machine=True,
     )
-    workers: int = _setting(0, "Processes on a CPU; 0 for one a core.", (0, 256), machine=True)
+    workers: int = _setting(
+        0, "Processes on a CPU; 0 for one a batch, up to one a core.", (0, 256), machine=True
+    )
     batch_tokens: int = _setting(
         0, "Tokens computed at once; 0 suits the device. Lower it to save memory.", machine=True
     )
@@ -149,6 +157,8 @@ def resolve_settings(
         raise UgmmtError(
             f"width ({settings.width}) must be even, and a multiple of heads ({settings.heads})."
         )
+    if settings.backbone and settings.fusion in entry_points(group=FUSION_ENTRY_POINTS).names:
+        raise UgmmtError("A backbone takes only ugmmt's own fusions. Use early or gated.")
     if settings.start_from and settings.backbone:
         raise UgmmtError("Set start_from or backbone, not both.")
     if settings.consistency and (settings.expected == "softmax" or settings.text_only_gradient):
@@ -191,7 +201,9 @@ def _checked(name: str, value: Any, where: str) -> Any:
         limits = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
         wanted = f"a {'whole ' * (kind is int)}number {limits}"
     elif rules["choices"]:
-        fits, wanted = value in rules["choices"], f"one of {', '.join(rules['choices'])}"
+        added = entry_points(group=FUSION_ENTRY_POINTS).names if name == "fusion" else ()
+        choices = (*rules["choices"], *added)
+        fits, wanted = value in choices, f"one of {', '.join(choices)}"
     else:
         fits, wanted = type(value) is kind, "true or false" if kind is bool else "text"
     if not fits:

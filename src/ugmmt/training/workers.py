@@ -100,15 +100,19 @@ def local_team(size: int, job: dict[str, Any]) -> Iterator[Team]:
 @contextmanager
 def local_member(rank: int, size: int, threads: int, store: str) -> Iterator[Team]:
     threads_before, interface = torch.get_num_threads(), os.environ.get("GLOO_SOCKET_IFNAME")
-    # The first interface is the loopback: these workers need no port open to the network.
-    os.environ["GLOO_SOCKET_IFNAME"] = interface or socket.if_nameindex()[0][1]
+    # These workers need no port open to the network. Windows names its loopback otherwise.
+    names = [name for _, name in socket.if_nameindex()]
+    if loopback := interface or next((name for name in names if name in ("lo", "lo0")), None):
+        os.environ["GLOO_SOCKET_IFNAME"] = loopback
     try:
+        # A file:// address would escape a space in the path, and never be unescaped.
+        meeting = distributed.FileStore(store, size)
         distributed.init_process_group(
-            "gloo", Path(store).as_uri(), _PATIENCE, world_size=size, rank=rank
+            "gloo", timeout=_PATIENCE, world_size=size, rank=rank, store=meeting
         )
     finally:
         if interface is None:
-            del os.environ["GLOO_SOCKET_IFNAME"]
+            os.environ.pop("GLOO_SOCKET_IFNAME", None)
     torch.set_num_threads(threads)
     try:
         yield Team(rank, size)

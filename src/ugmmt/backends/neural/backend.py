@@ -9,12 +9,14 @@ from ugmmt.backends.neural.batches import has_picture
 from ugmmt.backends.neural.beam_search import n_best, rescore
 from ugmmt.backends.neural.decoded import Decoded
 from ugmmt.backends.neural.forced_decoding import force
+from ugmmt.devices import explaining_memory
 from ugmmt.nn.saving import StoredModel, save_model
 from ugmmt.store.files import fingerprint
 from ugmmt.store.models import folder_fingerprint
 
 # The usual pruning would leave no runner-up where the model is sure.
 _MARGIN_FOR_RUNNERS_UP = 10.0
+_LESS_MEMORY = "Use a smaller --beam, or --device cpu."
 
 
 class NeuralBackend(BaseBackend):
@@ -26,6 +28,7 @@ class NeuralBackend(BaseBackend):
         self.placeholders = self.model.tokenizer.placeholders
         self.device = str(self.model.device)
 
+    @explaining_memory(_LESS_MEMORY)
     def generate(
         self, sentences: Sequence[Sentence], beam: int, count: int = 1
     ) -> list[list[Hypothesis]]:
@@ -49,6 +52,7 @@ class NeuralBackend(BaseBackend):
             for first, others, source in zip(best, found, sources, strict=True)
         ]
 
+    @explaining_memory(_LESS_MEMORY)
     def score(self, sentences: Sequence[Sentence], translations: Sequence[str]) -> list[Hypothesis]:
         sources = self.model.tokenizer.encode_sources([each.text for each in sentences])
         targets = self.model.tokenizer.encode_targets(translations)

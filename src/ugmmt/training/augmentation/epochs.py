@@ -25,7 +25,7 @@ _ROW_WIDTH_STEP = 16
 _NARROWEST_ROW = 64
 
 
-class Curriculum:
+class Augmenter:
     def __init__(
         self, data: PreparedData, model: TranslationModel, table: PictureTable, settings: Settings
     ) -> None:

@@ -1,7 +1,7 @@
-"""Made-up picture features for captions that have no picture.
+"""Synthetic picture features for captions that have no picture.
 
 A ridge regression learns, from the pictured rows, the features that a caption's words predict.
-A stand-in is that prediction plus what some real picture had beyond its own, so stand-ins are as
+Each is that prediction plus what some real picture had beyond its own, so they are as
 noisy as photos, and are new in every epoch. No encoder is needed.
 """
 
