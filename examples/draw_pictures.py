@@ -1,5 +1,7 @@
 """Draw the example pictures beside this file: python examples/draw_pictures.py"""
 
+import math
+from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image, ImageDraw
@@ -127,11 +129,51 @@ def bicycle() -> Image.Image:
     return picture
 
 
+def flying_bat() -> Image.Image:
+    picture, draw = canvas("#e9d9b8")
+    fur, skin = "#3a2a22", "#54403a"
+    for side in (-1, 1):
+
+        def at(*points: tuple[int, int], side: int = side) -> list[tuple[int, int]]:
+            return [(500 + side * x, y) for x, y in points]
+
+        wrist, tips = (210, 330), [(470, 400), (370, 570), (230, 610), (50, 640)]
+        draw.polygon(at((40, 450), wrist, *tips), skin)
+        for (x1, y1), (x2, y2) in pairwise(tips):  # The skin sags between the fingers.
+            ((x, y),) = at(((x1 + x2) // 2 + (y2 - y1) // 2, (y1 + y2) // 2 + (x1 - x2) // 2))
+            draw.circle((x, y), 0.72 * math.hypot(x1 - x2, y1 - y2), "#e9d9b8")
+        for tip in [(40, 450), *tips[:3]]:
+            limb(draw, at(wrist, tip), 10, DARK)
+        draw.polygon(at((15, 370), (70, 275), (68, 400)), fur)
+        limb(draw, at((25, 610), (45, 690)), 14, DARK)
+    draw.ellipse((435, 430, 565, 640), fur)
+    draw.circle((500, 410), 68, fur)
+    for x in (474, 526):
+        draw.circle((x, 400), 11, "#f4e9c8")
+        draw.polygon([(x - 6, 440), (x + 6, 440), (x, 462)], "white")
+    return picture
+
+
+def baseball_bat() -> Image.Image:
+    picture, draw = meadow()
+    wood = "#d9a55b"
+    draw.polygon([(170, 858), (440, 590), (745, 215), (835, 300), (478, 628), (196, 884)], wood)
+    draw.circle((790, 257), 62, wood)
+    limb(draw, [(185, 870), (330, 730)], 40, DARK)
+    limb(draw, [(155, 858), (197, 900)], 26, wood)
+    draw.circle((720, 770), 78, "white")
+    draw.arc((570, 700, 700, 840), -55, 55, "#d81e1e", 7)
+    draw.arc((740, 700, 870, 840), 125, 235, "#d81e1e", 7)
+    return picture
+
+
 def main() -> None:
     pictures = {
         "red-shirt": man("#d81e1e", "#a31212"),
         "green-shirt": man("#1f9a3c", "#157029"),
         "blue-shirt": man("#1c56d6", "#123c9c"),
+        "flying-bat": flying_bat(),
+        "baseball-bat": baseball_bat(),
         "dog": dog(),
         "girl": girl(),
         "bicycle": bicycle(),
