@@ -1,4 +1,3 @@
-
 import pytest
 from documents import rendered, texts
 

@@ -143,3 +143,19 @@ def test_json_language_marks_name_the_target(read):
 def test_a_bad_message_file_is_refused_with_its_line(read, name, content, message):
     with pytest.raises(UgmmtError, match=message):
         read(name, content)
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "fault"),
+    [
+        ("Hi {{name}}", "Hallo {{Name}}", "The translation lacks {{name}}."),
+        ("Hi %{name}", "%{name}, hallo", None),
+        ("{n, plural, one {dog} other {dogs}}", "{n, plural, one {Hund} other {Hunde}}", None),
+    ],
+)
+def test_a_lost_field_is_a_fault(read, source, translation, fault):
+    assert read("a.json", json.dumps({"a": source})).fault("a", translation) == fault
+
+
+def test_a_translated_file_has_the_keys_of_its_source(read):
+    assert [segment.key for segment in read("de.yml", "de:\n  a: Hund").segments] == ["a"]

@@ -105,14 +105,16 @@ class Markdown(Document):
 
     def _read_inline(self, opener: Token, token: Token) -> None:
         assert token.map
-        line_start, line = self._line(token.map[0])
+        line_start = self.line_starts[token.map[0]]
         if opener.tag in ("th", "td"):
             text = token.content.replace("|", "\\|")
             start = self._masked.index(text, max(self._cell_end, line_start))
             self._cell_end = start + len(text)
-        elif opener.markup.startswith("#") and (marker := _ATX_MARKER.match(line)):
+        elif opener.markup.startswith("#") and (
+            marker := _ATX_MARKER.match(self._masked, line_start)
+        ):
             text = token.content
-            start = line_start + line.index(text, marker.end())
+            start = self._masked.index(text, marker.end())
         else:
             start, text = self._lines(token)
         writer = partial(write_markdown, self.text, opener.tag)

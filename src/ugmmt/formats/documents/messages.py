@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ugmmt.formats.documents.document import Document, Translated, same_language, with_margins
@@ -14,6 +15,8 @@ _NOT_PROSE = re.compile(
       | [\w./-]+\.(?:png|jpe?g|gif|svg|webp|ico|css|js|json|html?|pdf)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ARGUMENT = re.compile(r"\{\{[^{}]*+\}\}|%?\{[\w.]++\}|%(?:\d\$|\(\w++\))[sd]")
+_ICU_BRANCHES = re.compile(r", *+(?:plural|select)")  # In one, {word} is a word to translate.
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -37,13 +40,20 @@ def is_message(value: str) -> bool:
     return not _NOT_PROSE.fullmatch(value.strip()) and bool(_LETTER.search(_FIELD.sub("", value)))
 
 
+def _lost_field(source: str, translation: str) -> str | None:
+    has_branches = _ICU_BRANCHES.search(source)
+    lost = (field for field in _ARGUMENT.findall(source) if field not in translation)
+    field = None if has_branches else next(lost, None)
+    return f"The translation lacks {field}." if field else None
+
+
 class MessageFile(Document):
     def take(self, values: Sequence[Scalar], top_keys: Sequence[Scalar]) -> None:
         """Make a segment of each message, and find the key that names the file's language."""
         self.language_marks: list[Scalar] = []
         names = list(dict.fromkeys(key.value for key in top_keys))
         if all(map(_LANGUAGE.fullmatch, names)) and any(
-            same_language(name, self.source) for name in names
+            same_language(name, own) for name in names for own in (self.source, self.target)
         ):
             if len(names) > 1:
                 raise self.error(
@@ -53,11 +63,11 @@ class MessageFile(Document):
                 )
             self.language_marks += top_keys
         skipped = bool(self.language_marks)
-        self._messages = {
-            self.add(".".join(scalar.path[skipped:]), scalar.value.strip(), scalar.start): scalar
-            for scalar in values
-            if is_message(scalar.value)
-        }
+        self._messages: dict[str, Scalar] = {}
+        for scalar in values:
+            if is_message(text := scalar.value.strip()):
+                key, check = ".".join(scalar.path[skipped:]), partial(_lost_field, text)
+                self._messages[self.add(key, text, scalar.start, check=check)] = scalar
 
     def edits(self, translations: Mapping[str, Translated]) -> Iterator[Edit]:
         for mark in self.language_marks:

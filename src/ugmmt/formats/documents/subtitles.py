@@ -23,6 +23,7 @@ _SOUND = re.compile(rf"{_TAGS}(?:\[[^\]]*+\]|\([^)]*+\)){_TAGS}\s*+")
 _ENDED = re.compile(r"""[.!?…。！？♪\])]["'”’»]*+\Z""")
 _LONGEST_PAUSE = 2.0
 _MOST_CUES = 5
+_MOST_LINES = 4
 _LINE_LENGTH = 42
 
 
@@ -90,7 +91,9 @@ class Subtitles(Document):
                     yield Edit(turn.start, turn.end, self._write(turn, parts))
 
     def _write(self, turn: _Turn, parts: Parts) -> str:
-        count = max(turn.lines, 2 if turn.is_alone and length(parts) > _LINE_LENGTH else 1)
+        count = max(
+            min(turn.lines, _MOST_LINES), 2 if turn.is_alone and length(parts) > _LINE_LENGTH else 1
+        )
         lines = [
             "".join(
                 self.escape(part) if isinstance(part, str) else self.text[part.start : part.end]
