@@ -17,13 +17,14 @@ class Shouting:
     def __init__(self):
         self.batches = []
         self.stop_at = None
+        self.meanwhile = lambda: None
         self.fingerprint = "shouting"
 
     @property
     def texts(self):
         return [text for batch in self.batches for text in batch]
 
-    def translate(self, texts, images=None, *, beam=5):
+    def translate(self, texts, images=None, *, beam=5, glossary=None, alternatives=0):
         return self.score(texts, [text.upper() for text in texts], images)
 
     def score(self, texts, translations, images=None):
@@ -32,6 +33,7 @@ class Shouting:
         if os.environ.get("HANG_AT") in texts:
             print("hanging", flush=True)
             time.sleep(60)
+        self.meanwhile()
         self.batches.append(list(texts))
         return [_record(*row) for row in zip(texts, translations, images, strict=True)]
 
@@ -56,10 +58,14 @@ def _record(text, translation, picture):
     )
 
 
+def _languages(model):
+    return "en", model.target or model.name.partition("-")[2] or "de"
+
+
 def install(set_attribute=setattr):
     translator = Shouting()
     set_attribute(Model, "translator", translator)
-    set_attribute(Model, "languages", property(lambda model: tuple(model.name.split("-"))))
+    set_attribute(Model, "languages", property(_languages))
     return translator
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ugmmt.backends.custom import Backend
     from ugmmt.evaluation.evaluate import evaluate
     from ugmmt.evaluation.probe import probe
+    from ugmmt.jobs.translate_file import translate_file
     from ugmmt.nn.equations import uncertainty
     from ugmmt.nn.loss import UncertaintyGuidedLoss
     from ugmmt.training.run import train
@@ -27,6 +28,7 @@ __all__ = [
     "evaluate",
     "probe",
     "train",
+    "translate_file",
     "uncertainty",
 ]
 __version__ = "0.1.0"
@@ -39,6 +41,7 @@ _HOMES = {
     "evaluate": "ugmmt.evaluation.evaluate",
     "probe": "ugmmt.evaluation.probe",
     "train": "ugmmt.training.run",
+    "translate_file": "ugmmt.jobs.translate_file",
     "uncertainty": "ugmmt.nn.equations",
 }
 

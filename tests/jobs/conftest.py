@@ -1,10 +1,13 @@
 import io
 import shlex
+import shutil
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import shouting
+import weekly
 
 from ugmmt.app.main import main
 
@@ -34,3 +37,15 @@ def command(monkeypatch, capsys, tmp_path):
 def ugmmt(model, command):
     """The same, with the translator that only capitalises."""
     return command
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The lines of the last review page."""
+    return weekly.watch_pages(monkeypatch.setattr)
+
+
+@pytest.fixture
+def cases(command):
+    """Files that the first release wrote, and people then edited, in the command's folder."""
+    shutil.copytree(Path(__file__).parent / "cases", ".", dirs_exist_ok=True)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 from outputs import column, read_output
 
-from ugmmt.jobs import inputs
+from ugmmt.jobs import rows
 
 RECORD = {
     *("source", "image", "translation", "log_probability", "uncertainty", "text_only_uncertainty"),
@@ -35,7 +35,7 @@ def test_an_argument_is_translated_with_its_picture(ugmmt):
 @reusing_fixtures
 @given(lines=st.lists(LINES, max_size=8), ending=st.sampled_from(["\n", "\r\n", "\r"]))
 def test_a_line_out_for_each_line_in(ugmmt, monkeypatch, lines, ending):
-    monkeypatch.setattr(inputs, "CHUNK_ROWS", 3)
+    monkeypatch.setattr(rows, "CHUNK_ROWS", 3)
     content = "".join(line + ending for line in lines).encode()
     expected = "".join((line.upper() if line.strip() else "") + "\n" for line in lines)
     assert ugmmt("translate", stdin=content).out == expected
@@ -48,7 +48,7 @@ def test_a_line_out_for_each_line_in(ugmmt, monkeypatch, lines, ending):
 @reusing_fixtures
 @given(texts=st.lists(st.lists(LINES, max_size=2).map("\n".join), max_size=8))
 def test_a_row_out_for_each_row_in(ugmmt, monkeypatch, suffix, texts):
-    monkeypatch.setattr(inputs, "CHUNK_ROWS", 3)
+    monkeypatch.setattr(rows, "CHUNK_ROWS", 3)
     ids = [f"{n:03}" for n in range(len(texts))]
     with Path("in.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *zip(ids, texts, strict=True)])
@@ -69,14 +69,14 @@ def test_a_blank_row_of_a_table_stays_blank(ugmmt):
 
 
 def test_the_model_gets_large_batches(ugmmt, model):
-    Path("in.txt").write_text("a\n" * 4001)
+    Path("in.txt").write_text("".join(f"a {n}\n" for n in range(4001)))
     ugmmt("translate --input in.txt")
     assert [len(batch) for batch in model.batches] == [2000, 2000, 1]
 
 
 def test_many_pictures_close_a_batch_early_but_one_shared_picture_does_not(ugmmt, model):
     names = [f"{n}.jpg" for n in range(256)] + ["shared.jpg"] * 300
-    Path("in.csv").write_text("text,image\n" + "".join(f"a,{name}\n" for name in names))
+    Path("in.csv").write_text("text,image\n" + "".join(f"a {n},{m}\n" for n, m in enumerate(names)))
     ugmmt("translate --input in.csv")
     assert [len(batch) for batch in model.batches] == [256, 300]
 
@@ -94,7 +94,7 @@ def test_json_values_keep_their_types(ugmmt):
     ugmmt("translate --input in.jsonl --output out.jsonl")
     first, second = read_output("out.jsonl")
     assert json.dumps({key: first[key] for key in own}) == json.dumps(own)
-    assert set(second) == {"text", "stamp", *RECORD}
+    assert set(second) == {"text", "stamp", "review_status", *RECORD}
     ugmmt("translate --input in.jsonl --output out.xlsx")
     row = read_output("out.xlsx")[0]
     assert [row[key] for key in own] == ["a", "007", 7, str(2**60), True, None, "[1]"]
@@ -102,7 +102,7 @@ def test_json_values_keep_their_types(ugmmt):
 
 def test_workbook_values_keep_their_types_and_zeros(ugmmt):
     book, day = Workbook(), datetime(2026, 1, 2)
-    sheet = book.create_sheet("Items")
+    sheet = book.active = book.create_sheet("Items")
     sheet.append(["Copy", "Photo", "sku", "price", "day"])
     sheet.append(["a", "a.jpg", 42, 1.5, day])
     sheet["C2"].number_format = "00000"
@@ -128,7 +128,8 @@ def test_a_second_language_gets_its_own_names(ugmmt, suffix):
     ugmmt(f"translate --input fr{suffix} --output again{suffix} --model en-fr")
     (before,), (after,) = read_output(f"de{suffix}"), read_output(f"again{suffix}")
     assert {key: after[key] for key in before} == before
-    assert after["translation_fr"] == after["translation_fr_2"] == "A"
+    assert after["translation_fr"] == "A"
+    assert after == read_output(f"fr{suffix}")[0]
 
 
 def test_a_json_line_has_the_record_and_loses_no_column(ugmmt):
@@ -136,7 +137,7 @@ def test_a_json_line_has_the_record_and_loses_no_column(ugmmt):
     ugmmt("translate --input in.csv --output out.jsonl")
     (row,) = read_output("out.jsonl")
     assert (row["source"], row["translation"]) == ("a", "A")
-    assert {key: row[key] for key in row.keys() - RECORD - {"stamp"}} == {
+    assert {key: row[key] for key in row.keys() - RECORD - {"stamp", "review_status"}} == {
         **{"text": "a", "input_translation": "given", "input_source": "shop"},
         **{"column_4": "x", "n": "1", "input_n": "2"},
     }
@@ -213,6 +214,19 @@ def test_score_takes_the_records_that_translate_wrote(ugmmt):
         ("translate in.csv --output old.csv", "give it as --input"),
         ("translate a --input in.csv", "not both"),
         ("translate --image a.jpg", "goes with a text"),
+        ("translate --input in.csv --output old.csv --output b.csv", "--output takes one value"),
+        ("translate --input in.csv --beam=1 --beam 2", "--beam takes one value"),
+        ("train data --out a --out b", "--out takes one value"),
+        ("train data --out a --set epochs=1 --set epochs=2", "epochs two values"),
+        ("translate --input in.csv --text-column text --text-column Text", "twice"),
+        ("translate --input in.csv --target de --target de", "each target once"),
+        ("translate a --model en-de --model en-fr --target de", "2 models for 1"),
+        ("translate --input in.csv --id-column sku", "--id-column"),
+        ("translate --input in.csv --output old.csv --review page.csv", "in .html"),
+        ("translate --input in.csv --output a.html --review a.html", "also an output"),
+        ("translate --input in.csv --output old.csv --glossary old.csv", "is the glossary"),
+        ("translate --input in.csv --output out.po", "not written"),
+        ("translate --input app.properties --output old.csv", "not read"),
         ("score --input old.csv", "--translation-column"),
         ("score --input in.csv --output out.txt", "no place for scores"),
     ],
@@ -221,6 +235,7 @@ def test_a_refusal_is_one_line_and_touches_nothing(ugmmt, model, line, message):
     Path("in.csv").write_text("text,translation\na,b\n")
     Path("ragged.csv").write_text("text,n\na,1\na,b,c\n")
     Path("old.csv").write_text("text\nprecious\n")
+    Path("app.properties").write_text("greeting = Hello\n")
     os.link("in.csv", "hard.csv")
     Path("soft.csv").symlink_to("in.csv")
     before = {path: path.read_bytes() for path in Path().iterdir()}

@@ -7,7 +7,7 @@ import pytest
 import shouting
 from outputs import column
 
-from ugmmt.jobs import inputs
+from ugmmt.jobs import rows
 
 LINE = "translate --input in.csv --output out.csv"
 JOURNAL = Path(".out.csv.journal")
@@ -21,7 +21,7 @@ def start(line, **options):
 @pytest.fixture
 def interrupted(ugmmt, model, monkeypatch):
     """A job of five rows that was stopped after four."""
-    monkeypatch.setattr(inputs, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(rows, "CHUNK_ROWS", 2)
     Path("in.csv").write_text("text,image\na,a.jpg\nb,\nc,\nd,\ne,\n")
     Path("a.jpg").write_text("dog")
     model.stop_at = "e"
@@ -63,18 +63,45 @@ def test_a_picture_replaced_since_the_kill_is_looked_at_again(interrupted, ugmmt
     assert column("out.csv", "translation") == ["A [cat]", "B", "C", "D", "E"]
 
 
-@pytest.mark.parametrize("change", ["input", "beam", "model", "version"])
-def test_a_job_does_not_resume_as_another(interrupted, ugmmt, model, change):
-    if change == "input":
-        Path("in.csv").write_text("text\nz\n")
-    elif change == "model":
+@pytest.mark.parametrize("change", ["beam", "model"])
+def test_another_models_rows_are_not_resumed(interrupted, ugmmt, model, change):
+    if change == "model":
         model.fingerprint = "retrained"
-    elif change == "version":
-        JOURNAL.write_bytes(JOURNAL.read_bytes().replace(b'"version":1', b'"version":2'))
-    before = JOURNAL.read_bytes()
-    done = ugmmt(LINE + " --beam 2" * (change == "beam"))
+    assert ugmmt(LINE + " --beam 2" * (change == "beam")).status == 0
+    assert model.texts == ["a", "b", "c", "d", "e"]
+
+
+def test_an_input_edited_since_the_kill_keeps_what_is_done(interrupted, ugmmt, model):
+    Path("in.csv").write_text("text,image\nnew,\nd,\nb,a.jpg\na,a.jpg\n")
+    ugmmt(LINE)
+    assert model.texts == ["new", "b"]
+    assert column("out.csv", "translation") == ["NEW", "D", "B [dog]", "A [dog]"]
+
+
+def test_a_newer_journal_is_refused_and_kept(interrupted, ugmmt):
+    JOURNAL.write_bytes(before := JOURNAL.read_bytes().replace(b'"version":2', b'"version":3'))
+    done = ugmmt(LINE)
     assert done.status == 2 and JOURNAL.name in done.err
     assert JOURNAL.read_bytes() == before and not Path("out.csv").exists()
+
+
+@pytest.mark.parametrize("bad", [b"[]", b"\xff\0", b'{"k": 1}', b'{"k": {"words": [{}]}}', b"7"])
+def test_a_damaged_line_costs_only_its_own_rows(interrupted, ugmmt, model, bad):
+    header, _, second = JOURNAL.read_bytes().splitlines()
+    JOURNAL.write_bytes(b"\n".join([header, bad, second, b""]))
+    done = ugmmt(LINE)
+    assert done.status == 0 and "damaged" in done.err
+    assert model.texts == ["a", "b", "e"]
+
+
+def test_saving_the_input_during_a_run_changes_nothing(ugmmt, model, monkeypatch):
+    monkeypatch.setattr(rows, "CHUNK_ROWS", 2)
+    texts = [f"{n} {'x' * 9000}" for n in range(5)]
+    Path("in.csv").write_text("\n".join(["text", *texts]))
+    model.meanwhile = lambda: Path("in.csv").write_text("\n".join(["text", "new", *texts[::-1]]))
+    assert ugmmt(LINE).status == 0
+    assert column("out.csv", "text") == texts
+    assert column("out.csv", "translation") == [text.upper() for text in texts]
 
 
 def test_a_line_is_answered_before_the_next_is_sent():

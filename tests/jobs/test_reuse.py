@@ -63,11 +63,12 @@ def test_a_reviewers_file_is_not_overwritten_by_reusing_it(ugmmt):
     assert Path("old.csv").read_text() == marks
 
 
-def test_identical_rows_keep_their_own_corrections_and_share_a_missing_one(ugmmt):
-    Path("in.csv").write_text("text\na\na\na\na\n")
+def test_identical_rows_take_their_corrections_in_turn_but_are_flagged(ugmmt):
+    Path("in.csv").write_text("text\na\na\na\n")
     Path("old.csv").write_text("text,translation,reference\na,A,\na,A,one\na,A,two\n")
     ugmmt(AGAIN)
-    assert column("new.jsonl", "translation") == ["one", "one", "two", "one"]
+    assert column("new.jsonl", "translation") == ["A", "one", "two"]
+    assert column("new.jsonl", "review") == [True] * 3
 
 
 def test_the_inputs_own_columns_are_not_taken_for_results_or_marks(ugmmt, model):

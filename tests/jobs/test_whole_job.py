@@ -1,7 +1,6 @@
 """The commands around a real model and a real encoder, both tiny."""
 
 import json
-import runpy
 import shutil
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from web import browser, watched_page  # noqa: F401
 
 from ugmmt.data.prepared import PreparedData
 
-DEMO = Path(__file__).parents[3] / "examples/demo.py"
 TEXTS = ["A man in a shirt runs.", "A dog in a shirt sits.", "", "A boy in a shirt jumps."]
 TRANSLATE = "translate --model model --input in.csv"
 
@@ -51,6 +49,7 @@ def test_a_review_goes_back_into_the_table_and_into_training(encoder, command, b
         page.goto(Path("report.html").resolve().as_uri())
         page.click("#line-0 [name=edit]")
         page.fill("#line-0 textarea", "=Ein Herr rennt.")
+        page.click("#line-0 [name=save]")
         page.click("#line-1 [name=right]")
         with page.expect_download() as started:
             page.click("#download")
@@ -61,6 +60,7 @@ def test_a_review_goes_back_into_the_table_and_into_training(encoder, command, b
     first, final = read_output("first.jsonl"), read_output("final.jsonl")
     translations = ["=Ein Herr rennt.", *column("first.jsonl", "translation")[1:]]
     assert [row["translation"] for row in final] == translations
+    assert [row["review_status"] for row in final] == ["corrected", "approved", *["machine"] * 2]
     for name in ("sku", "review", "reasons", "error"):
         assert final[3][name] == first[3][name]
     for name in ("log_probability", "uncertainty", "text_only_uncertainty"):
@@ -75,7 +75,7 @@ def test_a_review_goes_back_into_the_table_and_into_training(encoder, command, b
 
     Image.new("RGB", (9, 9), "green").save("a 1.jpg")
     done = command(f"{TRANSLATE} --reuse train.csv")
-    assert "Herr" not in done.out and "1 of the rows reviewed in train.csv matched no" in done.err
+    assert "Herr" in done.out and "check: row 1: The picture has changed" in done.err
 
 
 def test_rows_whose_encoder_was_away_are_not_reused(encoder, command):
@@ -85,15 +85,3 @@ def test_rows_whose_encoder_was_away_are_not_reused(encoder, command):
     Path("aside").rename(weights)
     done = command(f"{TRANSLATE} --reuse old.csv --output new.csv")
     assert "1 reused, 1 to review, 1 with errors" in done.err
-
-
-def test_the_demo_translates_with_or_without_its_encoder(encoder, capsys):
-    demo = runpy.run_path(str(DEMO))["main"]
-    demo("model")
-    shown = capsys.readouterr().out
-    assert shown.count("-> ") == 7 and "[green-shirt.png]" in shown and "text alone" not in shown
-
-    (encoder / "model.safetensors").unlink()
-    demo("model")
-    shown = capsys.readouterr().out
-    assert shown.count("-> ") == shown.count("[no picture]") == 7 and "text alone" in shown

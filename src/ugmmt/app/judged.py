@@ -41,6 +41,8 @@ def draw_sample(source: Input, count: int, scoring: bool) -> Input:
         fingerprint=fingerprint(source.fingerprint, count),
         columns=columns,
         roles=(0, 1, 2 if scoring else None),
+        table=None,
+        results=None,
     )
 
 

@@ -1,8 +1,13 @@
 """The `ugmmt` command."""
 
+import os
 import sys
+import traceback
+from collections import Counter
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from ugmmt.app.commands.calibrate import calibrate
 from ugmmt.app.commands.evaluate import evaluate
@@ -14,6 +19,9 @@ from ugmmt.app.commands.serve import serve
 from ugmmt.app.commands.train import train
 from ugmmt.app.commands.translate import translate
 from ugmmt.errors import UgmmtError
+
+_FAILED = 2
+_BROKEN_PIPE = 141  # As a shell reports SIGPIPE.
 
 app = typer.Typer(
     help="Translate a sentence with the help of its picture, and say how sure each word is.",
@@ -29,20 +37,59 @@ def _commands() -> None:
     pass
 
 
-app.command()(translate)
-app.command()(score)
-app.command()(prepare)
-app.command()(train)
-app.command()(evaluate)
-app.command()(probe)
-app.command()(reproduce)
-app.command()(calibrate)
-app.command()(serve)
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a second value for an option that takes one: the parser would drop the first."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise UgmmtError(f"{option.opts[0]} takes one value, but is given {times} times.")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        """Keep from Typer the failures that it would end with status 1, which means "done"."""
+        try:
+            done = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            _drop_output()
+            raise typer.Exit(_BROKEN_PIPE) from None
+        except EOFError as error:
+            raise UgmmtError(f"A file ends too early ({error}). Check that it is whole.") from error
+        return done
+
+
+for _each in (translate, score, prepare, train, evaluate, probe, reproduce, calibrate, serve):
+    app.command(cls=_Command)(_each)
 
 
 def main() -> None:
     try:
         app()
-    except (UgmmtError, OSError) as error:
-        print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
-        sys.exit(2)
+    except Exception as error:
+        if os.environ.get("UGMMT_TRACEBACK"):
+            traceback.print_exc()
+        from ugmmt.jobs.terminal import inert
+
+        print("error:", inert(" ".join(_explained(error).splitlines())), file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
+        sys.exit(_FAILED)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, UgmmtError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Close other programs, or split the input."
+    return (
+        f"ugmmt failed with {type(error).__name__}: {error}. This is a bug; "
+        "run it again with UGMMT_TRACEBACK=1, and report what that prints."
+    )
+
+
+def _drop_output() -> None:
+    """Python would try standard output again as it exits, and change the status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -7,12 +7,12 @@ from typer import Argument, Option
 
 from ugmmt.errors import UgmmtError
 
-Model = Annotated[
-    str, Option(help="The bundled en-de or en-fr, a run or model folder, or a Hugging Face id.")
-]
+MODELS = "The bundled general, en-de or en-fr, a run or model folder, or a Hugging Face id."
+
+Model = Annotated[str, Option(help=MODELS)]
 Device = Annotated[str | None, Option(help="cpu, cuda or cuda:N. By default a GPU, if any.")]
-Source = Annotated[str | None, Option(help="For a Hugging Face model: the source language.")]
-Target = Annotated[str | None, Option(help="For a Hugging Face model: the target language.")]
+Source = Annotated[str | None, Option(help="The source language, such as en.")]
+Target = Annotated[str | None, Option(help="The target language, such as fr.")]
 Revision = Annotated[str | None, Option(help="For a Hugging Face model: a branch, tag or commit.")]
 Beam = Annotated[int, Option(min=1, max=50, help="The width of the beam search.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -22,6 +22,16 @@ Sheet = Annotated[str | None, Option(help="The sheet of an .xlsx file.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if it is misread.")]
 ImageFolder = Annotated[
     Path | None, Option("--images", help="The folder of the pictures. By default, the input's.")
+]
+PictureFolders = Annotated[
+    list[Path] | None,
+    Option(
+        "--images",
+        help="The folder that pictures are read from; by default, the input's. May be repeated.",
+    ),
+]
+IdColumn = Annotated[
+    str | None, Option(help="The column that names each row; by default one such as sku or id.")
 ]
 ImageFolders = Annotated[
     list[Path] | None, Option("--images", help="A folder of the corpus's photos. May be repeated.")
@@ -40,10 +50,7 @@ Encoder = Annotated[
 RetrievalFeatures = Annotated[
     Path | None, Option(help="For RMMT: SigLIP 2 features to retrieve by, if fusion uses others.")
 ]
-ModelArgument = Annotated[
-    str,
-    Argument(help="The bundled en-de or en-fr, a run or model folder, or a Hugging Face id."),
-]
+ModelArgument = Annotated[str, Argument(help=MODELS)]
 DataArgument = Annotated[Path, Argument(help="A folder made by `ugmmt prepare`.")]
 Split = Annotated[str, Option(help="The split to measure on, such as test_2016_flickr.")]
 Assignments = Annotated[
@@ -57,5 +64,6 @@ def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
         name, equals, value = assignment.partition("=")
         if not equals:
             raise UgmmtError(f"--set takes NAME=VALUE, such as epochs=5, not {assignment!r}.")
-        settings[name.strip()] = value.strip()
+        if settings.setdefault(name.strip(), value.strip()) != value.strip():
+            raise UgmmtError(f"--set gives {name.strip()} two values. Give one.")
     return settings

@@ -1,66 +1,32 @@
-"""Where rows come from: an argument, standard input, or a file."""
+"""Where rows come from: an argument, standard input, or a table or text file."""
 
 import codecs
 import os
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from io import BufferedIOBase
+from itertools import count, islice
 from pathlib import Path
 
 from ugmmt.errors import UgmmtError
 from ugmmt.formats.lines import arriving_lines
+from ugmmt.formats.table import column_key
 from ugmmt.formats.tables import TABLE_SUFFIXES, MissingColumn, Table, open_table
-from ugmmt.store.files import file_digest, fingerprint
+from ugmmt.jobs.picture_folders import Located, PictureFolders, spellings, trusted
+from ugmmt.jobs.result_sets import ResultColumns
+from ugmmt.jobs.rows import Input, Reading, Row, chunked
+from ugmmt.jobs.stamps import comparable
+from ugmmt.store.files import fingerprint
 
-CHUNK_ROWS = 2000
-"""Enough rows for batches of like length to form, and the most that a kill loses."""
-CHUNK_PICTURES = 256
-"""A picture costs far more than a text, so these close a chunk early, and progress shows."""
+__all__ = ["Input", "Reading", "Row", "from_argument", "from_file", "from_stream"]
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]+://|data:", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Row:
-    text: str
-    image: str | None = None
-    """The picture's name, as given."""
-    picture: Path | None = None
-    """Where that picture is, or should be. None for a URL, which is never fetched."""
-    translation: str | None = None
-    """The translation to score."""
-    cells: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read a file, as the command line says."""
-
-    images: Path | None = None
-    text_column: str | None = None
-    image_column: str | None = None
-    translation_column: str | None = None
-    """Set when scoring."""
-    sheet: str | None = None
-    encoding: str | None = None
-
-
-@dataclass(frozen=True)
-class Input:
-    name: str
-    chunks: Callable[[], Iterator[list[Row]]]
-    row_count: int | None = None
-    """None for a stream, which can be read only once."""
-    fingerprint: str = ""
-    columns: Sequence[str] = ()
-    """A table's own columns, which its rows' `cells` fill."""
-    roles: tuple[int | None, int | None, int | None] = (None, None, None)
-    """Which of them hold the text, the picture's name and the translation to score."""
-    path: Path | None = None
-    names_a_picture: bool = False
-    """Whether a text that has no columns comes with a picture."""
+# The likeliest first. A name is compared without its spaces and punctuation.
+_KEY_NAMES = (
+    *("sku", "variantsku", "id", "key", "uuid", "guid", "productid", "itemid", "articleid"),
+    *("articlenumber", "itemnumber", "artikelnummer", "ean", "gtin", "upc", "isbn", "asin"),
+    *("msgid", "stringid", "slug", "handle"),
+)
+_ROWS_SAMPLED = 1000
 
 
 def from_argument(text: str, image: str | None) -> Input:
@@ -72,7 +38,11 @@ def from_argument(text: str, image: str | None) -> Input:
         ) from None
     if text.lower().endswith((*TABLE_SUFFIXES, ".txt")) and os.path.isfile(text):  # noqa: PTH113
         raise UgmmtError(f"{text} is a file. To translate what it holds, give it as --input.")
-    row = _row([text, image or ""], (0, 1, None), Path())
+    picture = Located()
+    if image and image.strip():
+        names = spellings(image)
+        picture = trusted(image, Path(next(filter(os.path.isfile, names), names[0])))
+    row = Row(text, *picture)
     identity = fingerprint(text, image)
     return Input("text", lambda: iter([[row]]), 1, identity, names_a_picture=bool(row.image))
 
@@ -81,8 +51,9 @@ def from_stream(stream: BufferedIOBase, encoding: str | None) -> Input:
     """Take lines as they arrive: many at once from a pipe, one at a time from a person."""
 
     def chunks() -> Iterator[list[Row]]:
+        numbers = count(1)
         for lines in arriving_lines(stream, encoding, "Standard input"):
-            yield from _chunked(Row(line) for line in lines)
+            yield from chunked(Row(line, number=next(numbers)) for line in lines)
 
     return Input("standard input", chunks)
 
@@ -95,82 +66,123 @@ def is_redirected_from(stream: BufferedIOBase, path: Path) -> bool:
 
 
 def from_file(path: Path, reading: Reading) -> Input:
-    if reading.images is not None and not reading.images.is_dir():
-        raise UgmmtError(f"--images {reading.images} is not a folder. Check the path.")
-    table, text_column = _open(path, reading)
-    named_image = reading.image_column or reading.images
-    image = table.find(reading.image_column or "image") if table.has_header else None
-    if not table.has_header and (named_image or reading.text_column):
-        raise UgmmtError(
-            f"{path} is read as plain text, a sentence a line, so it has no columns or "
-            "pictures. Give --input a .csv, .tsv, .jsonl or .xlsx file with a header."
-        )
-    if named_image and image is None:
-        raise UgmmtError(
-            f"{path} has no {reading.image_column or 'image'} column "
-            f"(found: {', '.join(map(repr, table.columns))}). Name it with --image-column."
-        )
+    pictures = PictureFolders(reading.image_folders, path.parent)
+    table, text_columns = _open(path, reading)
+    image = _image_column(table, reading)
+    texts = [_position(table, name) for name in text_columns]
     given = table.find(reading.translation_column) if reading.translation_column else None
-    roles = (table.find(text_column), image, given)
-    folder = reading.images or path.parent
+    key = _key_column(table, reading.id_column, [*texts, image, given])
+    results = ResultColumns.of(table, image, pictures.locate)
+    names = table.columns if table.has_header else ["text"]
 
-    def chunks() -> Iterator[list[Row]]:
-        with table:
-            yield from _chunked(_row(cells, roles, folder) for cells in table)
+    def rows() -> Iterator[Row]:
+        for n, cells in enumerate(table):
+            picture = picture_of(table, n, cells, image, pictures)
+            for text in texts:
+                yield Row(
+                    str(cells[text]),
+                    *picture,
+                    translation=None if given is None else str(cells[given]),
+                    cells=cells,
+                    number=n + 1,
+                    column=names[text],
+                    key="" if key is None else str(cells[key]).strip(),
+                    key_name="" if key is None else names[key],
+                    context=results.context(cells, text),
+                )
 
+    roles = (texts[0], image, given)
     settings = (roles, reading.sheet, reading.encoding)
-    identity = fingerprint(file_digest(path), settings, image is not None and folder.resolve())
-    columns = table.columns if table.has_header else ()
-    return Input(path.name, chunks, table.row_count, identity, columns, roles, path)
+    folder = image is not None and pictures.folders[0].resolve()
+    return Input(
+        path.name,
+        lambda: chunked(rows()),
+        table.row_count,
+        fingerprint(table.digest, settings, folder),
+        table.columns if table.has_header else (),
+        roles,
+        path,
+        text_columns=[names[text] for text in texts],
+        key_column="" if key is None else names[key],
+        table=table,
+        results=results,
+    )
 
 
-def _open(path: Path, reading: Reading) -> tuple[Table, str]:
-    def with_text_in(column: str) -> tuple[Table, str]:
-        required = [name for name in (column, reading.translation_column) if name]
+def picture_of(
+    table: Table, n: int, cells: Sequence[str], image: int | None, pictures: PictureFolders
+) -> Located:
+    name = "" if image is None else str(cells[image])
+    if not name.strip() and table.has_pictures and (path := table.picture(n, image)):
+        return trusted(table.picture_name(n, image) or "picture", path)
+    return pictures.locate(name)
+
+
+def _open(path: Path, reading: Reading) -> tuple[Table, list[str]]:
+    def with_text_in(columns: list[str]) -> tuple[Table, list[str]]:
+        required = [*columns, *filter(None, [reading.translation_column])]
         table = open_table(path, required=required, sheet=reading.sheet, encoding=reading.encoding)
-        return table, column
+        return table, columns
 
+    named = reading.text_columns
+    if len(set(map(column_key, named))) < len(named):
+        raise UgmmtError("--text-column names one column twice. Give each once.")
     try:
-        return with_text_in(reading.text_column or "text")
+        return with_text_in(named or ["text"])
     except MissingColumn as error:
         holds_records = {"source", "translation", "log_probability"} <= set(error.found)
-        if holds_records and reading.text_column is None:
-            return with_text_in("source")
+        if holds_records and not named:
+            return with_text_in(["source"])
         scored = error.column == reading.translation_column
         option = "--translation-column" if scored else "--text-column"
         raise UgmmtError(f"{error.problem} Name it with {option}.") from error
 
 
-def _row(cells: list[str], roles: tuple[int | None, ...], folder: Path) -> Row:
-    text, image, given = (None if role is None else str(cells[role]) for role in roles)
-    if not image or not image.strip():
-        return Row(text or "", None, None, given, cells)
-    picture = None if _URL.match(image.strip()) else _locate(folder, image)
-    return Row(text or "", image, picture, given, cells)
+def _position(table: Table, name: str, option: str = "--text-column") -> int:
+    if (position := table.find(name)) is None:
+        found = ", ".join(repr(each[:40]) for each in table.columns[:20])
+        raise UgmmtError(
+            f"{table.path} has no {name} column (found: {found}). Name it with {option}."
+        )
+    return position
 
 
-def _locate(folder: Path, name: str) -> Path:
-    """Find a picture whose name was padded, or written on Windows or a Mac, or by MSCOCO."""
-    tidy = name.strip().replace("\\", "/")
-    accented = unicodedata.normalize("NFC", tidy), unicodedata.normalize("NFD", tidy)
-    for spelling in (name, tidy, *accented, re.sub(r"#\d+$", "", tidy)):
-        try:
-            if (folder / spelling).is_file():
-                return folder / spelling
-        except OSError:  # Too long for a file name.
-            break
-    return folder / tidy
+def _image_column(table: Table, reading: Reading) -> int | None:
+    expected = reading.image_column or (reading.images and not table.has_pictures)
+    if table.has_header:
+        name = reading.image_column or "image"
+        return _position(table, name, "--image-column") if expected else table.find(name)
+    if expected or reading.text_columns or reading.id_column:
+        raise UgmmtError(
+            f"{table.path} is read as plain text, a sentence a line, so it has no columns or "
+            "pictures. Give --input a .csv, .tsv, .jsonl or .xlsx file with a header."
+        )
+    return None
 
 
-def _chunked(rows: Iterator[Row]) -> Iterator[list[Row]]:
-    chunk: list[Row] = []
-    names: set[str] = set()
-    for row in rows:
-        chunk.append(row)
-        if row.image:
-            names.add(row.image)
-        if len(chunk) == CHUNK_ROWS or len(names) == CHUNK_PICTURES:
-            yield chunk
-            chunk, names = [], set()
-    if chunk:
-        yield chunk
+def _key_column(table: Table, named: str | None, taken: Sequence[int | None]) -> int | None:
+    if named:
+        position = _position(table, named, "--id-column")
+        _require_distinct(table, position)
+        return position
+    if named is not None or not table.has_header:
+        return None
+    names = [re.sub(r"[\W_]", "", name.casefold()) for name in table.columns]
+    for position in (names.index(name) for name in _KEY_NAMES if name in names):
+        if position not in taken:
+            sample = [cells[position].strip() for cells in islice(table, _ROWS_SAMPLED)]
+            keys = list(filter(None, sample))
+            if 2 * len(set(keys)) > len(keys):
+                return position
+    return None
+
+
+def _require_distinct(table: Table, position: int) -> None:
+    seen: dict[str, int] = {}
+    for n, cells in enumerate(table):
+        if (key := comparable(cells[position])) and seen.setdefault(key, n) != n:
+            raise UgmmtError(
+                f"{table.path}: rows {table.row_number(seen[key])} and {table.row_number(n)} both "
+                f"have {key[:40]!r} as {table.columns[position]}. Give --id-column a column that "
+                "differs in every row."
+            )

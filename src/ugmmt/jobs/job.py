@@ -1,152 +1,206 @@
-"""The job itself: rows are reused, replayed from the journal, or given to the model."""
+"""A job: one input, a model for each target, and the files that it may reuse."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ugmmt.errors import UgmmtError
-from ugmmt.jobs import outputs
-from ugmmt.jobs.columns import Result
-from ugmmt.jobs.earlier import read_earlier
-from ugmmt.jobs.inputs import Input, Reading, Row
-from ugmmt.jobs.journal import Journal, journal_for, locked
+from ugmmt.formats.documents import is_document
+from ugmmt.jobs import outputs, scratch
+from ugmmt.jobs.destinations import Destination, destination_for, layout_for
+from ugmmt.jobs.documents.ledger import SUFFIX, EarlierDocuments, ledger_of
+from ugmmt.jobs.documents.writing import TARGET, for_targets, rendered
+from ugmmt.jobs.journal import Journal, locked
+from ugmmt.jobs.line import Line
 from ugmmt.jobs.model import Model
-from ugmmt.jobs.reuse import Reusable
-from ugmmt.jobs.stamps import stamp
+from ugmmt.jobs.reuse.files import EarlierFile, EarlierTable
+from ugmmt.jobs.reuse.lookup import Reuse
+from ugmmt.jobs.rows import Input, Reading, Row
+from ugmmt.jobs.summary import Summary
 from ugmmt.jobs.terminal import inert
+from ugmmt.jobs.translating import stamped, translated
 from ugmmt.progress import note, progress
-from ugmmt.records import Translation
 from ugmmt.store.files import file_digest, fingerprint
-
-
-@dataclass
-class Tally:
-    rows: int = 0
-    reused: int = 0
-    to_review: int = 0
-    errors: int = 0
-    first_error: str = ""
-
-    def count(self, result: Result) -> None:
-        self.rows += 1
-        self.reused += result.reused
-        self.to_review += bool(result.record.review)
-        if result.record.error:
-            self.errors += 1
-            self.first_error = self.first_error or f"row {self.rows}: {result.record.error}"
-
-    def __str__(self) -> str:
-        counts = {"reused": self.reused, "to review": self.to_review, "with errors": self.errors}
-        rows = f"{self.rows:,} row{'' if self.rows == 1 else 's'}"
-        return ", ".join([rows, *(f"{count:,} {what}" for what, count in counts.items() if count)])
 
 
 class Job:
     def __init__(
-        self, source: Input, model: Model, reading: Reading, reuse: Path | None = None
+        self,
+        source: Input,
+        models: Model | Sequence[Model],
+        reading: Reading,
+        reuse: Sequence[Path] = (),
     ) -> None:
-        self._source, self._model, self._reading, self._reuse = source, model, reading, reuse
+        self._source, self._reading, self._reused = source, reading, reuse
+        self._models = [models] if isinstance(models, Model) else list(models)
         self._scoring = reading.translation_column is not None
-        self._reusable: Reusable | None = None
-        self._tally = Tally()
+        self._summary = Summary()
 
-    def print(self, as_json: bool) -> Tally:
+    def print(self, as_json: bool, review: Path | None = None) -> Summary:
+        source, watched = self._source, sys.stdout.isatty()
+        as_document = bool(source.documents) and not as_json
+        if as_document and (len(self._models) > 1 or (source.path and source.path.is_dir())):
+            raise UgmmtError("Several documents can't be printed as one. Give --output.")
+        self._check_review(review, [])
         with ExitStack() as stack:
-            self._load_earlier(stack)
-            target = self._model.languages[1]
-            quiet = sys.stdout.isatty() or self._source.row_count in (None, 1)
-            results = self._results(None, None if quiet else self._progress(stack))
-            outputs.print_results(results, self._source, target, self._scoring, as_json)
-        return self._tally
+            journal, spool = self._start(stack)
+            reuse = self._reuse(stack)
+            quiet = (watched and not as_document) or source.row_count in (None, 1)
+            chunks = self._chunks(stack, journal, reuse, quiet)
+            finished = self._by_row(chunks, spool if review or as_document else None)
+            if as_document:
+                for _, lines in finished:
+                    outputs.explain(lines, source)
+                ((document,),) = (each.values() for each in source.documents.values())
+                sys.stdout.buffer.write(rendered(document, list(spool)))
+                sys.stdout.flush()
+            else:
+                layout = None
+                if as_json or (self._scoring and not watched):
+                    layout = layout_for(None, source, self._targets, self._scoring, self._own)
+                outputs.print_lines(finished, source, layout, self._scoring)
+            self._write_review(review, spool)
+            self._add_notes(reuse)
+        return self._summary
 
-    def write(self, output: Path, as_json: bool = False) -> Tally:
-        outputs.check_output(output, self._source, self._scoring, as_json)
-        path = output.resolve() if output.is_symlink() else output
-        with locked(path), ExitStack() as stack:
-            self._load_earlier(stack)
-            if self._holds_reviews(path):
-                raise UgmmtError(
-                    f"{output} holds a reviewer's marks, which would be lost. Choose another name."
-                )
-            journal = stack.enter_context(journal_for(path, self._fingerprint()))
-            results = self._results(journal, self._progress(stack))
-            outputs.write_file(path, results, self._source, self._model.languages, self._scoring)
-        note(inert(f"Wrote {output}: {self._tally}."))
-        if self._tally.errors and not outputs.is_plain(path):
-            note(inert(f"The first error, in {self._tally.first_error}"))
-        return self._tally
+    def write(self, output: Path, as_json: bool = False, review: Path | None = None) -> Summary:
+        if as_json and output.suffix.lower() != ".jsonl":
+            raise UgmmtError(f"--json doesn't go with {output.name}. Name the output NAME.jsonl.")
+        destination = destination_for(output, self._source, self._models, self._scoring)
+        self._check_review(review, destination.paths)
+        with locked(destination.anchor), ExitStack() as stack:
+            journal, spool = self._start(stack)
+            reuse = self._reuse(stack)
+            destination.prepare(self._files, self._own)
+            stack.enter_context(journal.beside(destination.anchor, self._first_fingerprint))
+            with ExitStack() as showing:
+                for _, lines in self._chunks(showing, journal, reuse, quiet=False):
+                    spool.extend(lines)
+            self._summary.outputs += destination.paths
+            self._write_review(review, spool)
+            destination.write(spool, reuse)
+            self._add_notes(reuse)
+        self._report(destination)
+        return self._summary
 
-    def _load_earlier(self, stack: ExitStack) -> None:
-        if self._reuse is None:
-            return
-        earlier = read_earlier(self._reuse, self._model.languages[1], self._reading)
-        self._reusable = stack.enter_context(closing(Reusable(earlier)))
-        if self._reusable.unstamped:
-            note(
-                f"note: {self._reuse} has rows without a stamp. They are matched by text and "
-                "picture name, so a replaced picture or another language would go unnoticed."
-            )
+    @cached_property
+    def _targets(self) -> list[str]:
+        return [model.languages[1] for model in self._models]
 
-    def _holds_reviews(self, path: Path) -> bool:
-        reviewed = self._reuse if self._reusable and self._reusable.reviewed else None
-        return reviewed is not None and path.exists() and path.samefile(reviewed)
+    @cached_property
+    def _own(self) -> EarlierTable | None:
+        """The input, if it is an earlier output."""
+        if self._scoring or not (path := self._source.path):
+            return None
+        is_asked_for = any(outputs.is_same_file(path, each) for each in self._reused)
+        return EarlierTable.of_input(self._source, self._targets, is_asked_for)
 
-    def _progress(self, stack: ExitStack) -> Callable[[int], None]:
-        label = "Scoring" if self._scoring else "Translating"
-        return stack.enter_context(progress(label, self._source.row_count))
+    @cached_property
+    def _files(self) -> list[EarlierFile]:
+        source, own = self._source, self._own
+        has_lines = own and (own.pairs or any(each.target in self._targets for each in own.sets))
+        files: list[EarlierFile] = [own] if own and has_lines else []
+        for path in self._reused:
+            if own and outputs.is_same_file(path, own.path):
+                continue
+            if source.documents and (
+                is_document(path) or path.is_dir() or path.suffix in (SUFFIX, "")
+            ):
+                files += self._documents_at(path)
+            else:
+                files.append(EarlierTable.open(path, source, self._reading, self._targets))
+        return files
 
-    def _fingerprint(self) -> str:
-        rows = (row for chunk in self._source.chunks() for row in chunk if not _is_blank(row))
-        all_reused = self._reusable is not None and all(
-            self._reusable.has(row, self._stamp(row)) for row in rows
-        )
-        return fingerprint(
-            self._source.fingerprint,
-            self._reuse and file_digest(self._reuse),
-            None if all_reused else self._model.identity(),
-        )
+    def _documents_at(self, path: Path) -> list[EarlierDocuments]:
+        """It is one earlier output, or stands for one in each target as --output does."""
+        expanded = for_targets(path, self._source, self._targets)
+        found = {target: each for target, each in expanded.items() if each.exists()}
+        if not found or (TARGET not in str(path) and ledger_of(path).exists()):
+            return [EarlierDocuments(path, self._source, self._targets)]
+        return [EarlierDocuments(each, self._source, [target]) for target, each in found.items()]
 
-    def _stamp(self, row: Row) -> str:
-        return stamp(self._model.languages[1], row.text, row.picture)
+    def _start(self, stack: ExitStack) -> tuple[Journal, scratch.Spool]:
+        journal = Journal(stack.enter_context(scratch.database()))
+        return journal, stack.enter_context(closing(scratch.Spool()))
 
-    def _results(
-        self, journal: Journal | None, advance: Callable[[int], None] | None
-    ) -> Iterator[Result]:
-        for chunk in self._source.chunks():
-            for result in self._chunk_results(chunk, journal):
-                self._tally.count(result)
-                yield result
+    def _reuse(self, stack: ExitStack) -> Reuse | None:
+        if not self._files:
+            return None
+        database = stack.enter_context(scratch.database())
+        lines, language = stamped(self._source, self._models), self._models[0].languages[0]
+        return Reuse(database, self._files, self._source, language, lines)
+
+    def _chunks(
+        self, stack: ExitStack, journal: Journal, reuse: Reuse | None, quiet: bool
+    ) -> Iterator[tuple[list[Row], list[Line]]]:
+        label, summary = "Scoring" if self._scoring else "Translating", self._summary
+        advance = None if quiet else stack.enter_context(progress(label, self._source.text_count))
+        for rows, lines in translated(self._source, self._models, journal, reuse):
+            summary.rows += len({row.number for row in rows})
+            for line in lines:
+                summary.count(line)
+                if line.record.error and not summary.first_error:
+                    place = outputs.place_of(line, self._source)
+                    summary.first_error = f"{place}: {line.record.error}"
+            yield rows, lines
             if advance:
-                advance(len(chunk))
-        if self._reusable and (unused := self._reusable.unused_reviews()):
-            note(
-                f"note: {unused:,} of the rows reviewed in {self._reuse} matched no row here. "
-                "Their text or picture has changed, or --images names another folder."
+                advance(len(rows))
+
+    def _by_row(
+        self, chunks: Iterator[tuple[list[Row], list[Line]]], spool: scratch.Spool | None
+    ) -> outputs.Finished:
+        for rows, lines in chunks:
+            if spool:
+                spool.extend(lines)
+            yield from outputs.by_row(rows, lines)
+
+    def _check_review(self, review: Path | None, others: Sequence[Path]) -> None:
+        if review is None:
+            return
+        if review.suffix.lower() not in outputs.PAGE_SUFFIXES:
+            raise UgmmtError(f"--review writes a page. End {review.name} in .html.")
+        outputs.check_place(review, self._source, "--review")
+        if any(outputs.is_same_file(review, other) for other in (*others, *self._reused)):
+            raise UgmmtError(
+                f"--review {review} is also an output, or reused. Choose another name."
             )
+        folder = self._source.path
+        if folder and folder.is_dir() and review.resolve().is_relative_to(folder.resolve()):
+            raise UgmmtError(f"--review {review} is inside the input. Choose a place beside it.")
 
-    def _chunk_results(self, chunk: list[Row], journal: Journal | None) -> list[Result]:
-        stamps = [self._stamp(row) for row in chunk]
-        # With the stamp in its key, a row whose picture changed since the kill is done again.
-        keys = [f"{n} {mark}" for n, mark in enumerate(stamps)]
-        replayed = journal.replay() if journal else None
-        done: dict[int, Translation] = {}
-        reused = set()
-        for n, row in enumerate(chunk):
-            if _is_blank(row):
-                done[n] = Translation(row.text, row.image, "")
-            elif self._reusable and (record := self._reusable.take(row, stamps[n])):
-                done[n] = record
-                reused.add(n)
-            elif replayed and keys[n] in replayed:
-                done[n] = replayed[keys[n]]
-        left = [n for n in range(len(chunk)) if n not in done]
-        done.update(zip(left, self._model.run([chunk[n] for n in left]), strict=True))
-        if journal and replayed is None:
-            journal.append({keys[n]: done[n] for n in left})
-        return [Result(row, done[n], stamps[n], n in reused) for n, row in enumerate(chunk)]
+    def _write_review(self, review: Path | None, spool: scratch.Spool) -> None:
+        if review:
+            outputs.write_page(review, spool, self._source, self._models[0].languages[0])
+            self._summary.outputs.append(review)
 
+    def _first_fingerprint(self) -> str:
+        """Return what a journal of version 1 knew this job by. No other job could write one."""
+        model, *others = self._models
+        is_plain = not (others or model.glossary or model.alternatives or self._reused[1:])
+        reused = file_digest(self._reused[0]) if self._reused else None
+        identity = model.translator.fingerprint, model.beam
+        return fingerprint(self._source.fingerprint, reused, identity) if is_plain else ""
 
-def _is_blank(row: Row) -> bool:
-    return not row.text.strip() and not (row.translation or "").strip()
+    def _add_notes(self, reuse: Reuse | None) -> None:
+        tables = [
+            self._source.table,
+            *(e.table for e in self._files if isinstance(e, EarlierTable)),
+        ]
+        for sentence in dict.fromkeys(table.encoding_note for table in tables if table):
+            if sentence:
+                note(inert(f"note: {sentence.removeprefix('note: ')}"))
+        for file in self._files:
+            if reuse and (count := reuse.left_over(file)[0]):
+                note(
+                    f"note: {count:,} of the lines that people settled in {file.path} are not in "
+                    "the output: their row is gone or in doubt, its text has changed, or another "
+                    "file disagrees."
+                )
+
+    def _report(self, destination: Destination) -> None:
+        summary = self._summary
+        note(inert(f"Wrote {', '.join(map(str, summary.outputs))}: {summary}."))
+        if summary.errors and not destination.explains_errors:
+            note(inert(f"The first error, in {summary.first_error}"))

@@ -1,44 +1,106 @@
-"""The journal beside an unfinished output, from which a killed job resumes.
+"""What the model has done in this job, so that nothing is done twice, even after a kill.
 
-It is JSON lines: a header with the format's version and the job's fingerprint, then a line for
-each finished chunk, which maps the stamps of the rows that the model did to their records.
+The journal beside an unfinished output is JSON lines: a header with the format's version, then a
+line for each finished batch, which maps requests to their records. A request is a digest of the
+model, the text, the picture and the terms, so the journal suits any input that asks the same.
+In version 1, a key was a place and a stamp, and the header's fingerprint named the model.
 """
 
 import glob
 import json
 import os
-from collections.abc import Iterator, Mapping
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 from ugmmt.errors import UgmmtError
-from ugmmt.jobs.columns import record_from, record_values
+from ugmmt.jobs.fields import record_from, record_values
+from ugmmt.jobs.scratch import packed, unpacked
 from ugmmt.progress import note
 from ugmmt.records import Translation
-from ugmmt.store.files import exclusive
+from ugmmt.store.files import exclusive, writing
 
 _FORMAT = "ugmmt-journal"
-_VERSION = 1
+_VERSION = 2
 
 
 class Journal:
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.execute("CREATE TABLE done (request TEXT PRIMARY KEY, record BLOB)")
+        self._path: Path | None = None
+        self.has_stamps = False
+        """Whether it was begun in version 1."""
 
-    def replay(self) -> dict[str, Translation] | None:
-        """Return the next chunk's records, or None once all the whole ones have been read."""
-        start = self._file.tell()
-        line = self._file.readline()
-        with suppress(ValueError):
-            if line.endswith(b"\n"):
-                return {key: record_from(values) for key, values in json.loads(line).items()}
-        self._file.seek(start)
-        self._file.truncate()  # The kill may have come in the middle of a line.
-        return None
+    def get(self, request: str) -> Translation | None:
+        query = "SELECT record FROM done WHERE request = ?"
+        found = self._database.execute(query, [request]).fetchone()
+        return found and unpacked(found[0])
 
-    def append(self, records: Mapping[str, Translation]) -> None:
-        _append(self._file, {key: record_values(record) for key, record in records.items()})
+    def add(self, records: Mapping[str, Translation]) -> None:
+        """Keep the records without an error, whose cause may be gone at the next try."""
+        records = {request: record for request, record in records.items() if not record.error}
+        self._remember(records)
+        if self._path and records:
+            self._append({request: record_values(record) for request, record in records.items()})
+
+    @contextmanager
+    def beside(self, output: Path, first_fingerprint: Callable[[], str]) -> Iterator[None]:
+        """Resume from the output's journal, and write to it. It is removed if all ends well."""
+        self._path = path = output.with_name(f".{output.name}.journal")
+        if path.exists():
+            self._resume(path, output, first_fingerprint)
+        yield
+        path.unlink(missing_ok=True)
+
+    def _resume(self, path: Path, output: Path, first_fingerprint: Callable[[], str]) -> None:
+        with path.open("rb+") as file:
+            header, batch = file.readline(), file.readline()
+            whole = 0
+            if batch.endswith(b"\n"):
+                self._check(_parsed(header), path, output, first_fingerprint)
+                note(f"Resuming {output}.")
+                whole = len(header)
+            while batch.endswith(b"\n"):
+                try:
+                    found = _parsed(batch)
+                    self._remember({k.split()[-1]: record_from(v) for k, v in found.items()})
+                    is_sound = bool(found) or batch == b"{}\n"
+                except (TypeError, LookupError):
+                    is_sound = False
+                if not is_sound:
+                    note(f"note: a line of {path} is damaged. Its rows are done again.")
+                whole, batch = whole + len(batch), file.readline()
+            file.truncate(whole)  # The kill may have come in the middle of a line.
+
+    def _check(
+        self, header: dict[str, Any], path: Path, output: Path, fingerprint: Callable[[], str]
+    ) -> None:
+        if header.get("format") != _FORMAT or header.get("version") not in range(1, _VERSION + 1):
+            raise UgmmtError(
+                f"{path} is not a journal that this ugmmt reads. Delete it to start anew."
+            )
+        self.has_stamps = header["version"] == 1
+        if self.has_stamps and header.get("fingerprint") != fingerprint():
+            raise UgmmtError(
+                f"{output} was begun with another input, model or settings. "
+                f"Run that command again to finish it, or delete {path} to start anew."
+            )
+
+    def _remember(self, records: Mapping[str, Translation]) -> None:
+        sound = ((request, packed(each)) for request, each in records.items() if not each.error)
+        self._database.executemany("INSERT OR REPLACE INTO done VALUES (?, ?)", sound)
+
+    def _append(self, content: object) -> None:
+        assert self._path is not None
+        with writing(self._path), self._path.open("ab") as file:
+            header = [] if file.tell() else [{"format": _FORMAT, "version": _VERSION}]
+            for each in (*header, content):
+                file.write(json.dumps(each, separators=(",", ":")).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
 
 
 @contextmanager
@@ -55,48 +117,9 @@ def locked(output: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-@contextmanager
-def journal_for(output: Path, fingerprint: str) -> Iterator[Journal]:
-    """Yield the journal, which is removed if the block ends well or did nothing worth keeping."""
-    path = output.with_name(f".{output.name}.journal")
-    with path.open("a+b") as file:
-        file.seek(0)
-        header, first_chunk = file.readline(), file.readline()
-        if first_chunk.endswith(b"\n"):
-            _check(header, fingerprint, path, output)
-            note(f"Resuming {output}.")
-            file.seek(len(header))
-        else:
-            file.seek(0)
-            file.truncate()
-            _append(file, {"format": _FORMAT, "version": _VERSION, "fingerprint": fingerprint})
-        start = file.tell()
-        try:
-            yield Journal(file)
-        except BaseException:
-            if file.seek(0, os.SEEK_END) == start:
-                file.close()
-                path.unlink()
-            raise
-    path.unlink()
-
-
-def _check(header: bytes, fingerprint: str, path: Path, output: Path) -> None:
+def _parsed(line: bytes) -> dict[str, Any]:
     try:
-        found = json.loads(header)
-        readable = found["format"] == _FORMAT and found["version"] <= _VERSION
-    except (ValueError, KeyError, TypeError):
-        readable = False
-    if not readable:
-        raise UgmmtError(f"{path} is not a journal that this ugmmt reads. Delete it to start anew.")
-    if found.get("fingerprint") != fingerprint:
-        raise UgmmtError(
-            f"{output} was begun with another input, model or settings. "
-            f"Run that command again to finish it, or delete {path} to start anew."
-        )
-
-
-def _append(file: BinaryIO, content: object) -> None:
-    file.write(json.dumps(content, separators=(",", ":")).encode() + b"\n")
-    file.flush()
-    os.fsync(file.fileno())
+        found = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}

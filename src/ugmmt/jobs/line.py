@@ -10,6 +10,8 @@ Status = Literal["machine", "approved", "corrected", "rejected"]
 Change = Literal["new", "changed"]
 
 FIGURES = ("confidence", "log_probability", "uncertainty", "text_only_uncertainty", "image_gain")
+DOUBTFUL_BELOW = 0.5
+UNSURE_BELOW = 0.8
 BETWEEN_REASONS = " | "
 REVIEW_COLUMNS = (
     *("text", "image", "translation", "ok", "reference", "review", "reasons", *FIGURES, "error"),
@@ -36,4 +38,6 @@ class Line:
     """Who settled it. If a person did and `record.review` is true, it needs another look."""
     change: Change | None = None
     """How it differs from the reused files; None if it doesn't, or nothing was reused."""
+    context: str = ""
+    """A digest of the row's other cells, which tells apart like rows that have no key."""
     reused: bool = False

@@ -1,32 +1,38 @@
-"""The model of a job, which loads only if some row needs it."""
+"""The model for one target, which loads only if some row needs it."""
 
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ugmmt.jobs.inputs import Row
+from ugmmt.jobs.rows import Row
 from ugmmt.records import Translation
+from ugmmt.store.files import fingerprint
+from ugmmt.store.models import CONFIG, find_model
 
 if TYPE_CHECKING:
+    from ugmmt.senses.glossary import Glossary
     from ugmmt.translator import Translator
-
-_NOT_FETCHED = "The picture is a URL, which is never fetched. Download it and give its file name."
 
 
 @dataclass
 class Model:
-    name: str
+    name: "str | Path | Translator"
     device: str | None = None
     source: str | None = None
     target: str | None = None
     revision: str | None = None
     beam: int = 5
+    alternatives: int = 0
+    glossary: "Glossary | None" = None
 
     @cached_property
     def translator(self) -> "Translator":
+        if not isinstance(self.name, str | Path):
+            return self.name
         from ugmmt.translator import Translator
 
         return Translator.load(
@@ -39,36 +45,31 @@ class Model:
 
     @cached_property
     def languages(self) -> tuple[str, str]:
-        """Return the source and target, from a model folder's config if there is one."""
-        from ugmmt.store.models import CONFIG, find_model
-
-        if (folder := find_model(self.name)) and not (self.source or self.target):
+        """Return the source and target, from a model folder's config if that settles them."""
+        if isinstance(self.name, str | Path) and (folder := find_model(self.name)):
             # A damaged config is left to the loader, which explains it.
             with suppress(ValueError, LookupError, TypeError):
                 info = json.loads((folder / CONFIG).read_bytes())["info"]
-                return info["source"], info["target"]
+                if self.source in (None, info["source"]) and self.target in (None, info["target"]):
+                    return info["source"], info["target"]
         return self.translator.source, self.translator.target
 
-    def identity(self) -> tuple[str, int]:
-        """Return all of the model and its settings that a result depends on."""
-        return self.translator.fingerprint, self.beam
+    @cached_property
+    def identity(self) -> str:
+        """A digest of all that a result depends on, apart from its row and terms."""
+        return fingerprint(
+            self.translator.fingerprint, self.languages, self.beam, self.alternatives
+        )
+
+    def terms(self, text: str) -> str:
+        """Return a digest of the glossary's terms that the text holds."""
+        return self.glossary.digest(text) if self.glossary else ""
 
     def run(self, rows: Sequence[Row]) -> list[Translation]:
         """Translate rows, or score them if they come with translations."""
-        if not rows:
-            return []
         texts, pictures = [row.text for row in rows], [row.picture for row in rows]
-        if rows[0].translation is None:
-            records = self.translator.translate(texts, pictures, beam=self.beam)
-        else:
-            translations = [row.translation or "" for row in rows]
-            records = self.translator.score(texts, translations, pictures)
-        return [_as_given(record, row) for record, row in zip(records, rows, strict=True)]
-
-
-def _as_given(record: Translation, row: Row) -> Translation:
-    record = replace(record, source=row.text, image=row.image)
-    if row.image is None or row.picture is not None:
-        return record
-    error, reasons = record.error or _NOT_FETCHED, [*record.reasons, _NOT_FETCHED]
-    return replace(record, error=error, review=True, reasons=reasons)
+        if rows[0].translation is not None:
+            return self.translator.score(texts, [row.translation or "" for row in rows], pictures)
+        return self.translator.translate(
+            texts, pictures, beam=self.beam, glossary=self.glossary, alternatives=self.alternatives
+        )

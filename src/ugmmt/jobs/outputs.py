@@ -1,100 +1,119 @@
-"""Where results go: standard output, or a file in the format of its extension."""
+"""Where lines go: standard output, or a table, page or text file."""
 
 import io
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from ugmmt.errors import UgmmtError
 from ugmmt.formats.json_lines import json_line
-from ugmmt.formats.tables import FOREIGN_SUFFIXES, TABLE_SUFFIXES, write_rows
+from ugmmt.formats.tables import TABLE_SUFFIXES, is_foreign, write_rows
 from ugmmt.jobs import terminal
-from ugmmt.jobs.columns import JsonLayout, Result, TableLayout
-from ugmmt.jobs.inputs import Input
+from ugmmt.jobs.layouts import Layout
 from ugmmt.jobs.line import Line
-from ugmmt.jobs.stamps import stamp
+from ugmmt.jobs.rows import Input, Row
 from ugmmt.store.files import atomic_path
 
 PAGE_SUFFIXES = (".html", ".htm")
-_FORMATS = ", ".join((*TABLE_SUFFIXES, ".html"))
-# Plain text under one of these names would be a broken file, or would replace a picture.
-_NOT_TEXT = (*FOREIGN_SUFFIXES, ".xlsm", ".ndjson", ".gz", ".jpg", ".jpeg", ".png", ".webp")
+_FORMATS = ".csv, .tsv, .jsonl, .xlsx, .html"
+
+Finished = Iterable[tuple[Row, Sequence[Line]]]
+"""Each row's first text, and all of its lines."""
 
 
 def is_plain(path: Path) -> bool:
     return path.suffix.lower() not in (*TABLE_SUFFIXES, *PAGE_SUFFIXES)
 
 
-def check_output(path: Path, source: Input, scoring: bool, as_json: bool) -> None:
-    """Refuse, before any work, an output that can't or mustn't be written."""
-    if source.path and path.exists() and path.samefile(source.path):
+def is_same_file(first: Path, second: Path) -> bool:
+    both_exist = first.exists() and second.exists()
+    return first.samefile(second) if both_exist else first.resolve() == second.resolve()
+
+
+def check_place(path: Path, source: Input, option: str = "--output") -> None:
+    """Refuse, before any work, a file that can't or mustn't be written."""
+    if source.path and is_same_file(path, source.path):
         raise UgmmtError(f"{path} is the input, which is never overwritten. Choose another name.")
     if path.exists() and not path.is_file():
-        raise UgmmtError(f"--output {path} is not a regular file. Give a file's name.")
+        raise UgmmtError(f"{option} {path} is not a regular file. Give a file's name.")
     if not path.parent.is_dir():
-        raise UgmmtError(f"The folder {path.parent} does not exist. Create it, or check --output.")
-    if as_json and path.suffix.lower() != ".jsonl":
-        raise UgmmtError(f"--json doesn't go with {path.name}. Name the output NAME.jsonl.")
+        raise UgmmtError(f"The folder {path.parent} does not exist. Create it, or check {option}.")
+
+
+def check_format(path: Path, scoring: bool) -> None:
     if is_plain(path) and scoring:
         raise UgmmtError(f"Plain text has no place for scores. End {path.name} in {_FORMATS}.")
-    if is_plain(path) and path.suffix.lower() in _NOT_TEXT:
-        raise UgmmtError(f"{path.suffix} files are not written. Use {_FORMATS} or .txt.")
-
-
-def write_file(
-    path: Path, results: Iterable[Result], source: Input, languages: tuple[str, str], scoring: bool
-) -> None:
-    suffix, target = path.suffix.lower(), languages[1]
-    if suffix in PAGE_SUFFIXES:
-        from ugmmt.jobs.review import write_report
-
-        lines = (
-            Line(
-                result.record,
-                row,
-                target=target,
-                picture=result.row.picture,
-                stamp=stamp(target, result.record.source, result.row.picture),
-            )
-            for row, result in enumerate(results, 1)
+    # Plain text under such a name would be a broken file, or would replace a picture.
+    if is_plain(path) and (is_foreign(path) or path.suffix.lower() in (".ndjson", ".gz")):
+        raise UgmmtError(
+            f"{path.suffix} files are not written from this input. Use {_FORMATS} or .txt."
         )
-        write_report(path, lines, title=source.name, source=languages[0])
-    elif suffix in TABLE_SUFFIXES:
-        layout = (
-            JsonLayout(source, target, scoring, stamped=True)
-            if suffix == ".jsonl"
-            else TableLayout(source, target, scoring)
-        )
-        write_rows(path, layout.columns, map(layout.cells, results))
-    else:
-        with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-            for result in _explained(results, source):
-                file.write(terminal.one_line(result.record.translation) + "\n")
 
 
-def print_results(
-    results: Iterable[Result], source: Input, target: str, scoring: bool, as_json: bool
-) -> None:
+def by_row(rows: Iterable[Row], lines: Iterable[Line]) -> Iterator[tuple[Row, list[Line]]]:
+    texts, groups = groupby(rows, lambda row: row.number), groupby(lines, lambda line: line.row)
+    for (_, own_texts), (_, own_lines) in zip(texts, groups, strict=True):
+        yield next(own_texts), list(own_lines)
+
+
+def write_page(path: Path, lines: Iterable[Line], source: Input, language: str) -> None:
+    from ugmmt.jobs.review import write_report
+
+    write_report(path, lines, title=source.name, source=language)
+
+
+def write_table(path: Path, finished: Finished, source: Input, layout: Layout) -> None:
+    rows = (cells for row, lines in finished for cells in layout.rows(row, lines))
+    like = source.table if layout.extends_input else None
+    write_rows(path, layout.columns, rows, like, layout.sheets())
+
+
+def write_plain(path: Path, finished: Finished, source: Input) -> None:
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(_plain(lines) + "\n" for lines in _explained(finished, source))
+
+
+def print_lines(finished: Finished, source: Input, layout: Layout | None, scoring: bool) -> None:
+    """Print JSON in `layout`; without one, the translations."""
     watched = sys.stdout.isatty()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Whoever writes a line and waits for its answer must get it.
         sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
         if not watched:
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if as_json or (scoring and not watched):
-        layout = JsonLayout(source, target, scoring, stamped=bool(source.columns))
-        for result in results:
-            print(json_line(layout.columns, layout.cells(result)))
+    if layout:
+        for row, lines in finished:
+            for cells in layout.rows(row, lines):
+                print(json_line(layout.columns, cells))
         return
-    for result in _explained(results, source):
-        if watched:
-            terminal.show(result.record, with_figures=scoring)
-        else:
-            print(terminal.one_line(result.record.translation))
+    for lines in _explained(finished, source):
+        if not watched:
+            print(_plain(lines))
+        for line in lines if watched else ():
+            terminal.show(line.record, with_figures=scoring)
 
 
-def _explained(results: Iterable[Result], source: Input) -> Iterator[Result]:
+def explain(lines: Sequence[Line], source: Input) -> None:
+    for line in lines:
+        where = "" if source.row_count == 1 and len(lines) == 1 else f"{place_of(line, source)}"
+        where += f", {line.target}" * (len({each.target for each in lines}) > 1)
+        terminal.explain(line.record, where and f"{where}: ")
+
+
+def place_of(line: Line, source: Input) -> str:
+    if source.documents:
+        return f"{line.column}, {line.key}"
+    return f"row {line.row}" + f", {line.column}" * (len(source.text_columns) > 1)
+
+
+def _plain(lines: Sequence[Line]) -> str:
+    texts = [terminal.one_line(line.record.translation) for line in lines]
+    return texts[0] if len(texts) == 1 else "\t".join(text.replace("\t", " ") for text in texts)
+
+
+def _explained(finished: Finished, source: Input) -> Iterator[Sequence[Line]]:
     """Plain text has no place for errors and reasons, so each row's follow it on stderr."""
-    for number, result in enumerate(results, 1):
-        yield result
-        terminal.explain(result.record, "" if source.row_count == 1 else f"row {number}: ")
+    for _, lines in finished:
+        yield lines
+        explain(lines, source)

@@ -8,11 +8,10 @@ from statistics import median
 from rich.console import Console
 from rich.text import Text
 
+from ugmmt.jobs.line import DOUBTFUL_BELOW, UNSURE_BELOW
 from ugmmt.progress import note
 from ugmmt.records import Translation, Word
 
-DOUBTFUL_BELOW = 0.5
-UNSURE_BELOW = 0.8
 _DOUBTFUL = "red underline"  # The underline tells it from unsure without colour vision.
 _UNSURE = "yellow"
 # Without a confidence: how many times the sentence's median a word's uncertainty must be.
@@ -32,12 +31,12 @@ def one_line(text: str) -> str:
 
 
 def word_styles(words: Sequence[Word]) -> list[str]:
-    typical = median(word.uncertainty for word in words) if words else 0.0
+    typical = median([word.uncertainty for word in words if word.uncertainty is not None] or [0.0])
 
     def style(word: Word) -> str:
         if word.confidence is None:
-            doubtful = word.uncertainty > _DOUBTFUL_RATIO * typical
-            unsure = word.uncertainty > _UNSURE_RATIO * typical
+            doubtful = (word.uncertainty or 0.0) > _DOUBTFUL_RATIO * typical
+            unsure = (word.uncertainty or 0.0) > _UNSURE_RATIO * typical
         else:
             doubtful, unsure = word.confidence < DOUBTFUL_BELOW, word.confidence < UNSURE_BELOW
         return _DOUBTFUL if doubtful else _UNSURE if unsure else ""
@@ -56,10 +55,13 @@ def show(record: Translation, with_figures: bool = False) -> None:
             line.stylize(style, start, position)
     if with_figures and record.log_probability is not None:
         figures = f"log-probability {record.log_probability:.2f}"
-        figures += f", uncertainty {record.uncertainty:.3g}"
+        if record.uncertainty is not None:
+            figures += f", uncertainty {record.uncertainty:.3g}"
         if record.confidence is not None:
             figures += f", confidence {record.confidence:.2f}"
         line.append(f"  ({figures})", "dim")
+    for alternative in record.alternatives:
+        line.append(f"\n  or: {inert(one_line(alternative))}", "dim")
     Console(file=sys.stdout, soft_wrap=True).print(line)
 
 

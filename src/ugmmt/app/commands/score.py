@@ -7,23 +7,25 @@ from typer import Exit, Option
 
 from ugmmt.app import options
 from ugmmt.app.commands.translate import STANDARD_STREAM
+from ugmmt.store.models import DEFAULT_MODEL
 
 
 def score(
     input: Annotated[
         Path, Option(help="A .csv, .tsv, .jsonl or .xlsx table with `text` and `translation`.")
     ],
-    images: options.ImageFolder = None,
+    images: options.PictureFolders = None,
     output: Annotated[
         Path | None, Option(help="A .csv, .tsv, .jsonl or .xlsx file, or an .html page for review.")
     ] = None,
-    model: options.Model = "en-de",
+    model: options.Model = DEFAULT_MODEL,
     as_json: options.Json = False,
     text_column: options.TextColumn = None,
     translation_column: Annotated[
         str, Option(help="The column of translations to score.")
     ] = "translation",
     image_column: options.ImageColumn = None,
+    id_column: options.IdColumn = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     device: options.Device = None,
@@ -37,10 +39,10 @@ def score(
     from ugmmt.jobs.model import Model
 
     scored = translation_column or "translation"
-    reading = Reading(images, text_column, image_column, scored, sheet, encoding)
+    reading = Reading(images, text_column, image_column, scored, sheet, encoding, id_column)
     job = Job(from_file(input, reading), Model(model, device, source, target, revision), reading)
-    tally = (
+    summary = (
         job.write(output, as_json) if output and output != STANDARD_STREAM else job.print(as_json)
     )
-    if tally.errors:
+    if summary.errors:
         raise Exit(1)

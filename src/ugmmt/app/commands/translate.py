@@ -13,9 +13,10 @@ from typer import Argument, Exit, Option
 from ugmmt.app import options
 from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
+from ugmmt.store.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from ugmmt.jobs.inputs import Input, Reading
+    from ugmmt.jobs.rows import Input, Reading
 
 STANDARD_STREAM = Path("-")
 
@@ -27,33 +28,48 @@ def translate(
     image: Annotated[str | None, Option(metavar="FILE", help="The picture of TEXT.")] = None,
     input: Annotated[
         Path | None,
-        Option(help="Plain text, a sentence a line, or a .csv, .tsv, .jsonl or .xlsx table."),
+        Option(help="A table, plain text, a document such as .html or .po, or a folder of them."),
     ] = None,
-    images: options.ImageFolder = None,
+    images: options.PictureFolders = None,
     output: Annotated[
         Path | None,
-        Option(help="A .txt, .csv, .tsv, .jsonl or .xlsx file, or an .html page for review."),
+        Option(help="A .txt, .csv, .tsv, .jsonl or .xlsx file; for documents, one like the input."),
+    ] = None,
+    review: Annotated[
+        Path | None, Option(metavar="PAGE.html", help="Also write the page for reviewers.")
     ] = None,
     reuse: Annotated[
-        Path | None,
-        Option(help="An earlier output, or a review page's CSV: its unchanged rows are kept."),
+        list[Path] | None,
+        Option(help="An earlier output, or a review page's CSV, to keep. May be repeated."),
     ] = None,
-    model: options.Model = "en-de",
+    model: Annotated[
+        list[str] | None,
+        Option(help=f"{options.MODELS} By default {DEFAULT_MODEL}. May be one for each target."),
+    ] = None,
+    source: options.Source = None,
+    target: Annotated[
+        list[str] | None, Option(help="The target language, such as fr. May be repeated.")
+    ] = None,
+    glossary: Annotated[
+        Path | None, Option(help="A table of terms: source and target, or a column a language.")
+    ] = None,
+    alternatives: Annotated[int, Option(min=0, help="How many other translations to give.")] = 0,
     beam: options.Beam = 5,
     as_json: options.Json = False,
-    text_column: options.TextColumn = None,
+    text_column: Annotated[
+        list[str] | None, Option(help="The column of source texts, if not `text`. May be repeated.")
+    ] = None,
     image_column: options.ImageColumn = None,
+    id_column: options.IdColumn = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     device: options.Device = None,
-    source: options.Source = None,
-    target: options.Target = None,
     revision: options.Revision = None,
 ) -> None:
-    """Translate a text, standard input or a file, with pictures if there are any."""
-    from ugmmt.jobs import inputs
+    """Translate a text, standard input, a file or a folder, with pictures if there are any."""
+    from ugmmt.jobs.inputs import Reading, from_argument
     from ugmmt.jobs.job import Job
-    from ugmmt.jobs.model import Model
+    from ugmmt.jobs.translate_file import add_glossary, choose_models, open_input
 
     if text is not None and input is not None:
         raise UgmmtError("Give either a text or --input, not both.")
@@ -61,34 +77,40 @@ def translate(
         raise UgmmtError("--image goes with a text. In a table, name pictures in a column `image`.")
     input = None if input == STANDARD_STREAM else input
     output = None if output == STANDARD_STREAM else output
-    if input is None and (images or text_column or image_column or sheet):
+    if input is None and (images or text_column or image_column or id_column or sheet):
         raise UgmmtError("--images, --sheet and the column options go with a table. Give --input.")
 
-    reading = inputs.Reading(images, text_column, image_column, None, sheet, encoding)
+    reading = Reading(images, text_column, image_column, None, sheet, encoding, id_column)
+    models = choose_models(model, target, source, device, revision, beam, alternatives)
     with ExitStack() as stack:
         if text is not None:
-            rows = inputs.from_argument(text, image)
+            rows = from_argument(text, image)
         elif input is not None:
-            rows = inputs.from_file(input, reading)
+            rows = open_input(input, reading, models)
         else:
-            rows = _standard_input(stack, reading, output)
-        job = Job(rows, Model(model, device, source, target, revision, beam), reading, reuse)
-        tally = job.write(output, as_json) if output else job.print(as_json)
-    if tally.errors:
+            rows = _standard_input(stack, reading, [output, review], bool(output or reuse))
+        add_glossary(models, glossary, output)
+        job = Job(rows, models, reading, reuse or ())
+        summary = job.write(output, as_json, review) if output else job.print(as_json, review)
+    if summary.errors:
         raise Exit(1)
 
 
-def _standard_input(stack: ExitStack, reading: "Reading", output: Path | None) -> "Input":
+def _standard_input(
+    stack: ExitStack, reading: "Reading", written: list[Path | None], needed_whole: bool
+) -> "Input":
     from ugmmt.jobs import inputs
 
     if sys.stdin.isatty():
         note("Type a sentence a line. Ctrl-D ends.")
     stream = cast(BufferedIOBase, sys.stdin.buffer)
-    if output is None:
+    for path in filter(None, written):
+        if inputs.is_redirected_from(stream, path):
+            raise UgmmtError(
+                f"{path} is the input, which is never overwritten. Choose another name."
+            )
+    if not needed_whole:
         return inputs.from_stream(stream, reading.encoding)
-    if inputs.is_redirected_from(stream, output):
-        raise UgmmtError(f"{output} is the input, which is never overwritten. Choose another name.")
-    # Resuming needs a fingerprint of the whole input, so it is read to its end first.
     copy = Path(stack.enter_context(TemporaryDirectory())) / "standard input"
     with copy.open("wb") as file:
         shutil.copyfileobj(stream, file)

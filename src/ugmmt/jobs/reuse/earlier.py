@@ -1,0 +1,105 @@
+"""One line of an earlier file: what it was made from, what it says now, and whose that is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import cast, get_args
+
+from ugmmt.errors import UgmmtError
+from ugmmt.formats.table import yes_or_no
+from ugmmt.jobs.fields import record_in
+from ugmmt.jobs.line import Status
+from ugmmt.jobs.reuse.doubts import ABOUT_ONE_ROW, MARKED_WRONG, doubted
+from ugmmt.jobs.stamps import Stamp, comparable, language_of, translation_digest
+from ugmmt.records import Translation
+
+
+@dataclass(frozen=True)
+class Earlier:
+    basis: Stamp
+    record: Translation
+    status: Status
+    sealed: bool
+    """Whether `basis` is a stamp of version 2. If not, it has only what the row's cells say."""
+    first_stamp: str = ""
+    """The stamp, if it is of version 1."""
+    row: int = 0
+
+    @property
+    def is_human(self) -> bool:
+        return self.status != "machine"
+
+    @property
+    def outcome(self) -> tuple[str, Status]:
+        return translation_digest(self.record.translation), self.status
+
+    @property
+    def suits_any_row(self) -> bool:
+        """Whether it is certainly the model's own answer to its text, picture and terms."""
+        untouched = self.sealed and self.status == self.basis.status == "machine"
+        return untouched and not self.record.error and ABOUT_ONE_ROW.isdisjoint(self.record.reasons)
+
+    def overrules(self, other: "Earlier") -> bool:
+        """Whether a person saw the other's decision, and changed it."""
+        seen = self.basis.translation, self.basis.status
+        return self.sealed and other.is_human and seen == other.outcome != self.outcome
+
+
+def earlier_in(
+    cells: Mapping[str, str], source: str, image: str, guess: Stamp, where: str
+) -> Earlier | None:
+    """Read a line's cells, with a reviewer's marks applied. `guess` stands in for its stamp."""
+    written = cells.get("stamp", "").strip()
+    stamp = Stamp.parse(written)
+    first_stamp = written if not stamp and language_of(written) else ""
+    record = record_in(cells, source, image, where)
+    status = _status(cells, stamp, record, where)
+    correction, ok = str(cells.get("reference", "")), yes_or_no(cells.get("ok", ""), "ok", where)
+
+    if correction.strip() and comparable(correction) != comparable(record.translation):
+        record, status = _corrected(record, correction), "corrected"
+    elif not record.translation.strip():
+        return None
+    elif stamp and translation_digest(record.translation) != stamp.translation:
+        record, status = _corrected(record, record.translation), "corrected"
+    else:
+        record = stamp.underlining(record) if stamp else record
+        typed_approval = status == "approved" and stamp and stamp.status != status
+        if ok is False:
+            status = "rejected"
+        elif ok or correction.strip() or typed_approval:
+            status = "corrected" if status == "corrected" else "approved"
+            record = replace(record, review=False, reasons=[])
+
+    if status == "rejected":
+        record = doubted(record, [MARKED_WRONG])
+    elif MARKED_WRONG in record.reasons:
+        reasons = [reason for reason in record.reasons if reason != MARKED_WRONG]
+        record = replace(record, review=bool(reasons), reasons=reasons)
+    if status == "machine" and record.error and not (stamp or first_stamp):
+        return None  # Nothing tells whether the cause of the error is still there.
+    return Earlier(stamp or guess, record, status, stamp is not None, first_stamp)
+
+
+def _corrected(record: Translation, correction: str) -> Translation:
+    """The model's scores were about another translation, but a picture's error still stands."""
+    error = record.error if record.image and record.translation.strip() else None
+    return Translation(record.source, record.image, correction, review=False, error=error)
+
+
+def _status(
+    cells: Mapping[str, str], stamp: Stamp | None, record: Translation, where: str
+) -> Status:
+    if stated := cells.get("review_status", "").strip().lower():
+        if stated not in get_args(Status):
+            raise UgmmtError(
+                f"{where}: the review_status column holds {stated[:40]!r}. "
+                f"Write one of {', '.join(get_args(Status))}."
+            )
+        return cast(Status, stated)
+    if stamp:
+        return stamp.status
+    # Version 1 kept no status, but left these traces.
+    if MARKED_WRONG in record.reasons:
+        return "rejected"
+    lost_its_scores = "log_probability" in cells and record.log_probability is None
+    return "corrected" if lost_its_scores and record.review is False else "machine"

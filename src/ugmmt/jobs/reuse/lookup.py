@@ -1,0 +1,106 @@
+"""All that the reused files say about each line of a job."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ugmmt.jobs.line import Change, Status
+from ugmmt.jobs.model import Model
+from ugmmt.jobs.reuse import doubts
+from ugmmt.jobs.reuse.earlier import Earlier
+from ugmmt.jobs.reuse.files import EarlierFile
+from ugmmt.jobs.reuse.index import Index
+from ugmmt.jobs.reuse.offers import Offers
+from ugmmt.jobs.reuse.settling import carry_over, has_same_picture, merge
+from ugmmt.jobs.rows import Input, Row
+from ugmmt.jobs.stamps import Stamp, column_digest, model_digest
+from ugmmt.progress import note
+from ugmmt.records import Translation
+
+
+@dataclass
+class Finding:
+    stamp: Stamp
+    record: Translation | None = None
+    """None if the line must be translated."""
+    status: Status = "machine"
+    change: Change | None = None
+    doubts: list[str] = field(default_factory=list)
+    offered: list[str] = field(default_factory=list)
+
+
+class Reuse:
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        files: Sequence[EarlierFile],
+        source: Input,
+        language: str,
+        lines: Iterable[tuple[int, Row, Stamp]],
+    ) -> None:
+        self._files, self._offers = files, Offers(database, language)
+        columns = set(map(column_digest, [*source.columns, *source.text_columns]))
+        self._index = Index(database, lines, columns)
+        for number, file in enumerate(files):
+            self._index.add(number, file, self._read(file))
+
+    def find(self, number: int, row: Row, now: Stamp, model: Model) -> Finding:
+        tied = self._index.tied_to(number)
+        finding, kept = Finding(now, change=None if tied else "new"), []
+        for id, file, tie, earlier in tied:
+            if tie == "possible":
+                finding.doubts.append(doubts.WHICH_ROW)
+                finding.offered += [earlier.record.translation] * (earlier.status != "rejected")
+            elif tie == "changed":
+                finding.change = "changed"
+                if earlier.status == "corrected":
+                    finding.doubts.append(doubts.TEXT_CHANGED)
+                    finding.offered.append(earlier.record.translation)
+            elif (line := carry_over(id, earlier, row, now)) is None:
+                if not has_same_picture(earlier, row, now) or earlier.basis.terms != now.terms:
+                    finding.change = "changed"
+            elif self._suits(earlier, file, model):
+                if tie == "likely" and (earlier.is_human or not earlier.sealed):
+                    is_explained = line.has_changed and line.record.review
+                    reasons = [] if is_explained else [doubts.WHICH_ROW]
+                    line = replace(line, record=doubts.doubted(line.record, reasons))
+                kept.append(line)
+        if kept:
+            best, spoken_for = merge(kept)
+            self._index.mark_kept(spoken_for)
+            change: Change | None = "changed" if best.has_changed else None
+            if best.earlier.is_human:
+                return Finding(best.stamp, best.record, best.earlier.status, change)
+            return replace(finding, stamp=best.stamp, record=best.record, change=None)
+        if (shared := self._index.made_from(now)) and self._suits(shared[1], shared[0], model):
+            record = replace(shared[1].record, source=row.text, image=row.image)
+            return replace(finding, stamp=now._replace(model=shared[1].basis.model), record=record)
+        return finding
+
+    def completed(self, record: Translation, finding: Finding) -> Translation:
+        """Add what a reviewer should know of people's work on this text, here or elsewhere."""
+        offered = finding.offered
+        if finding.status in ("machine", "rejected"):
+            offered = [*offered, *self._offers.corrections(record, finding.stamp.target)]
+        return doubts.offering(doubts.doubted(record, finding.doubts), offered)
+
+    def left_over(self, file: EarlierFile) -> tuple[int, int]:
+        """Count the lines that no row kept: people's, and those that may be people's."""
+        return self._index.left_over(self._files.index(file))
+
+    def _suits(self, earlier: Earlier, file: int, model: Model) -> bool:
+        if earlier.is_human or self._files[file].is_asked_for or not earlier.basis.model:
+            return True
+        return earlier.basis.model == model_digest(model.identity)
+
+    def _read(self, file: EarlierFile) -> Iterator[Earlier]:
+        unstamped = False
+        for line in file.lines():
+            unstamped |= not (line.sealed or line.first_stamp or file.is_input)
+            self._offers.learn(line)
+            yield line
+        if unstamped:
+            note(
+                f"note: {file.path} has rows without a stamp. They are matched by key, text and "
+                "picture name, so a replaced picture or another language would go unnoticed."
+            )

@@ -1,0 +1,123 @@
+"""From rows to lines: each is reused, taken from the journal, or given to the model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ugmmt.jobs.documents.reading import markup_fault
+from ugmmt.jobs.journal import Journal
+from ugmmt.jobs.line import Line
+from ugmmt.jobs.model import Model
+from ugmmt.jobs.reuse.doubts import doubted
+from ugmmt.jobs.reuse.lookup import Finding, Reuse
+from ugmmt.jobs.rows import Input, Row
+from ugmmt.jobs.stamps import Stamp, first_version, model_digest
+from ugmmt.records import Translation
+from ugmmt.store.files import fingerprint
+
+
+def stamped(source: Input, models: Sequence[Model]) -> Iterator[tuple[int, Row, Stamp]]:
+    """Yield every line's number, row and stamp. `translated` numbers them the same."""
+    pairs = ((row, model) for row in source.rows() for model in models)
+    for number, (row, model) in enumerate(pairs):
+        yield number, row, _stamp(row, model)
+
+
+def translated(
+    source: Input, models: Sequence[Model], journal: Journal, reuse: Reuse | None
+) -> Iterator[tuple[list[Row], list[Line]]]:
+    """Yield each chunk of rows with its lines: a row's for every target, then the next row's."""
+    start = 0
+    for chunk in source.chunks():
+        by_target = []
+        for turn, model in enumerate(models):
+            findings = [Finding(_stamp(row, model)) for row in chunk]
+            for n, row in enumerate(chunk):
+                if reuse and not row.is_blank:
+                    number = (start + n) * len(models) + turn
+                    findings[n] = reuse.find(number, row, findings[n].stamp, model)
+            by_target.append(_lines(chunk, findings, model, source, journal, reuse))
+        start += len(chunk)
+        yield chunk, [line for lines in zip(*by_target, strict=True) for line in lines]
+
+
+def _stamp(row: Row, model: Model) -> Stamp:
+    return Stamp.of(row, model.languages[1], model.terms(row.text))
+
+
+def _lines(
+    rows: list[Row],
+    findings: list[Finding],
+    model: Model,
+    source: Input,
+    journal: Journal,
+    reuse: Reuse | None,
+) -> list[Line]:
+    pairs = list(zip(rows, findings, strict=True))
+    left = [(row, each.stamp) for row, each in pairs if not (row.is_blank or each.record)]
+    answers, target, lines = iter(_answers(left, model, journal)), model.languages[1], []
+    for row, finding in pairs:
+        record, stamp = finding.record, finding.stamp
+        if row.is_blank:
+            record = Translation(row.text, row.image, "")
+        elif record is None:
+            record, stamp = next(answers), stamp._replace(model=model_digest(model.identity))
+        if reuse and not row.is_blank:
+            record = reuse.completed(record, finding)
+        if source.documents and record.translation:
+            record = doubted(record, filter(None, [markup_fault(source, row, target, record)]))
+        lines.append(
+            Line(
+                record,
+                row=row.number,
+                key=row.key,
+                column=row.column,
+                target=target,
+                picture=row.picture,
+                stamp="" if row.is_blank else str(stamp.sealing(record, finding.status)),
+                status=finding.status,
+                change=finding.change,
+                context=row.context,
+                reused=finding.record is not None,
+            )
+        )
+    return lines
+
+
+def _answers(asked: list[tuple[Row, Stamp]], model: Model, journal: Journal) -> list[Translation]:
+    """Return the model's record for each row. It is asked nothing that it has answered."""
+    requests = [
+        fingerprint(
+            model.identity,
+            row.text,
+            row.translation,
+            row.picture_digest or row.picture,
+            stamp.terms,
+        )
+        for row, stamp in asked
+    ]
+    # An error names its picture, so equal pictures are asked for under each of their names.
+    places = [(request, row.picture) for request, (row, _) in zip(requests, asked, strict=True)]
+    waiting = dict(zip(places, (row for row, _ in asked), strict=True))
+    known = {place: _journalled(place[0], row, model, journal) for place, row in waiting.items()}
+    if missing := [place for place, record in known.items() if record is None]:
+        fresh = dict(zip(missing, model.run([waiting[place] for place in missing]), strict=True))
+        journal.add({request: record for (request, _), record in fresh.items()})
+        known |= fresh
+    return [_as_given(known[place], row) for place, (row, _) in zip(places, asked, strict=True)]
+
+
+def _journalled(request: str, row: Row, model: Model, journal: Journal) -> Translation | None:
+    if (record := journal.get(request)) or not journal.has_stamps:
+        return record
+    record = journal.get(first_version(model.languages[1], row.text, row.image, row.picture_digest))
+    fits = record and record.source == row.text and row.translation in (None, record.translation)
+    return record if fits else None
+
+
+def _as_given(record: Translation | None, row: Row) -> Translation:
+    assert record is not None
+    if (record.source, record.image) != (row.text, row.image):
+        record = replace(record, source=row.text, image=row.image)
+    if row.picture_error is None:
+        return record
+    return doubted(replace(record, error=record.error or row.picture_error), [row.picture_error])
