@@ -1,6 +1,6 @@
 """Make docs/review.png and docs/server.png: both pages, on the example captions and pictures.
 
-python benchmarks/screenshots.py [--model en-de]
+python benchmarks/screenshots.py [--model MODEL]
 """
 
 import argparse
@@ -12,44 +12,45 @@ import tempfile
 from pathlib import Path
 
 from harness import UGMMT
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 from server import running_server
+
+from ugmmt.store.models import DEFAULT_MODEL
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDTH = 1040
+BOTTOM = "element => element.getBoundingClientRect().bottom + scrollY"
 
 
-def show_review(page: Page, model: str, lines: int) -> Locator:
+def photograph_review(page: Page, model: str, lines: int, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.html"
-        command = [*UGMMT, "translate", "--model", model]
+        command = [*UGMMT, "translate", "--model", model, "--alternatives", "1"]
         files = ["--input", ROOT / "examples/captions.csv", "--output", report]
         subprocess.run([*command, *files], check=True)
         page.goto(report.as_uri())
-    return page.locator(".line").nth(lines - 1)
+    last, dock = page.locator(".line").nth(lines - 1), page.locator("#dock")
+    photograph(page, last.evaluate(BOTTOM) + dock.evaluate("dock => dock.offsetHeight"), path)
 
 
-def show_server(page: Page, model: str) -> Locator:
+def photograph_server(page: Page, model: str, path: Path) -> None:
     with running_server(model) as port:
         page.goto(f"http://127.0.0.1:{port}")
-        page.fill("#text", "A man in a <mask> shirt.")
-        page.set_input_files("#file", ROOT / "examples/red-shirt.png")
-        page.get_by_text("Without the photo").wait_for(timeout=300_000)  # The encoder has to load.
-    return page.locator("#legend")
+        page.fill("#text", "This is a bat.")
+        page.set_input_files("#file", ROOT / "examples/baseball-bat.png")
+        page.get_by_text("With the photo").wait_for(timeout=600_000)  # The encoder has to load.
+    photograph(page, page.locator("main").evaluate(BOTTOM), path)
 
 
-def photograph(last: Locator, path: Path) -> None:
-    """Save the page from its top to the element `last`."""
-    box = last.bounding_box()
-    assert box
-    clip = {"x": 0, "y": 0, "width": WIDTH, "height": box["y"] + box["height"] + 7}
-    last.page.screenshot(clip=clip, path=path)
+def photograph(page: Page, height: float, path: Path) -> None:
+    page.set_viewport_size({"width": WIDTH, "height": round(height) + 7})
+    page.screenshot(path=path)
     print(path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--model", default="en-de")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--lines", type=int, default=4, help="of the review page")
     parser.add_argument("--output", type=Path, default=ROOT / "docs", help="a folder")
     arguments = parser.parse_args()
@@ -61,9 +62,8 @@ def main() -> None:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": WIDTH, "height": 1600})
-        last_line = show_review(page, arguments.model, arguments.lines)
-        photograph(last_line, arguments.output / "review.png")
-        photograph(show_server(page, arguments.model), arguments.output / "server.png")
+        photograph_review(page, arguments.model, arguments.lines, arguments.output / "review.png")
+        photograph_server(page, arguments.model, arguments.output / "server.png")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import random
 import shutil
 from pathlib import Path
 
+from backends_for_tests import Dictionary
 from reviewing import (  # noqa: F401
     browser,
     cells,
@@ -18,6 +19,7 @@ from reviewing import (  # noqa: F401
 )
 from web import png
 
+from ugmmt import Translator, translate_file
 from ugmmt.jobs.line import Line
 
 # ruff: noqa: F811
@@ -177,11 +179,41 @@ def test_a_page_made_again_keeps_the_marks_of_unchanged_lines_alone(show, page, 
 
 
 def test_twins_without_a_key_keep_their_own_marks_when_they_change_places(show, page):
-    red, blue, green = (Line(record("Shirt"), stamp=colour) for colour in ("red", "blue", "green"))
+    red, blue, green = (Line(record("Shirt"), context=each) for each in ("red", "blue", "green"))
     show([red, blue, blue])
     press(page, "r", "w")
     show([green, blue, blue, red])
     assert verdicts(page) == [UNMARKED, WRONG, UNMARKED, RIGHT]
+
+
+def test_next_weeks_page_and_download_keep_this_weeks_review(page, tmp_path):
+    shop, report, reviewed = (tmp_path / name for name in ("shop.csv", "report.html", "done.csv"))
+
+    def open_page(rows, **options):
+        shop.write_text("sku,text\n" + "".join(f"{key},{text}\n" for key, text in rows.items()))
+        translate_file(shop, report, model=Translator.from_backend(Dictionary()), **options)
+        page.goto(report.as_uri())
+        page.select_option("#order", "input")
+
+    def marked():
+        rows = cells(download(page), "key", "review_status", "reference", "ok")
+        return {key: (status, reference) for key, status, reference, ok in rows if ok}
+
+    rows = {f"A{n}": f"The dog runs {n // 2} miles." for n in range(60)}
+    open_page(rows)
+    for _ in range(5):
+        press(page, "r", "e", "!", "Enter", "w", "r")
+    first = marked()
+    assert (len(first), first["A1"]) == (20, ("corrected", "Der Hund rennt 0 miles.!"))
+    shutil.copy(download(page), reviewed)
+    page.evaluate("localStorage.clear()")  # Next week somebody else reviews.
+
+    rows |= {"A0": "The cat runs.", "B1": "The cat."}
+    open_page(dict(random.Random(0).sample(list(rows.items()), len(rows))), reuse=reviewed)
+    assert texts(page, "#checked") == ["19 of 61 checked"]
+    assert marked() == {key: mark for key, mark in first.items() if key != "A0"}
+    page.select_option("#filter", "changed")
+    assert sorted(texts(page, ".key")) == ["A0", "B1"]
 
 
 def test_marks_are_shared_by_tabs(show, page):

@@ -66,6 +66,7 @@ def _fields(line: Line, pictures: Pictures) -> dict[str, Any]:
         "column": line.column,
         "target": line.target,
         "stamp": line.stamp,
+        "context": line.context,
         "status": line.status,
         "change": line.change,
         "picture": picture.number if picture else None,

@@ -1,8 +1,8 @@
 // The lines that the writer put into the page.
 
 const EMPTY_LINE = {
-  key: "", column: "", target: "", stamp: "", change: null, picture: null, source: "", image: null,
-  translation: "", confidence: null, log_probability: null, uncertainty: null,
+  key: "", column: "", target: "", stamp: "", context: "", change: null, picture: null, source: "",
+  image: null, translation: "", confidence: null, log_probability: null, uncertainty: null,
   text_only_uncertainty: null, image_gain: null, review: null, reasons: [], error: null,
   alternatives: [], senses: [], words: [],
 };
@@ -16,11 +16,11 @@ function readLines() {
   const lines = [...document.querySelectorAll("script.block")]
     .flatMap((block) => JSON.parse(block.textContent))
     .map((fields, index) => ({ ...EMPTY_LINE, ...fields, index }));
-  // Only their stamps, which cover the rows' other cells, tell twins without a key apart.
+  // Only their rows' other cells tell twins without a key apart.
   for (const twins of Map.groupBy(lines, (line) => line.address).values()) {
     if (twins.length === 1) continue;
-    for (const [stamp, alike] of Map.groupBy(twins, (line) => line.stamp)) {
-      alike.forEach((line, turn) => { line.address += `:${stamp}:${turn}`; });
+    for (const [context, alike] of Map.groupBy(twins, (line) => line.context)) {
+      alike.forEach((line, turn) => { line.address += `:${context}:${turn}`; });
     }
   }
   return lines;
