@@ -1,98 +1,151 @@
-"""Time and peak memory of `ugmmt translate` on a table, and on one ten times as long.
+"""CPU time and peak memory of a whole job, and of one with ten times as many segments.
 
-Every row is different: a few words, up to --words, from a Multi30K training sentence.
-Each run is a new process, and its time includes starting up. The start-up alone is measured on a
-table of one row, so that the ratio is also given without it.
+Every text is different. Without --model a backend copies its input, so that what is measured is
+all that lies round a model. Each run is a new process. Start-up is measured on a single row, so
+that the ratio is also given without it.
 
-    python benchmarks/scale.py --data ../shared/data --output results/scale.json
+    python benchmarks/scale.py --output results/scale.json
 """
 
 import argparse
+import json
 import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from harness import UGMMT, multi30k_lines, write_report
-
-from ugmmt.formats.tables import TABLE_SUFFIXES, open_table, write_rows
+from ugmmt import Translator, translate_file
+from ugmmt.formats.documents import is_document, read_document
+from ugmmt.formats.tables import open_table, write_rows
 
 FACTOR = 10
+CASES: dict[str, dict[str, Any]] = {
+    "csv": {"suffix": ".csv"},
+    "csv, reused": {"suffix": ".csv", "again": True},
+    "workbook": {
+        "suffix": ".xlsx",
+        "rows": 5000,
+        "columns": ["title", "body"],
+        "targets": ["de", "fr"],
+    },
+    "html": {"suffix": ".html"},
+    "json": {"suffix": ".json"},
+}
 _RSS_BYTES = 1 if sys.platform == "darwin" else 1024
+_WORDS = (
+    "red blue green black white small large old new soft warm light round plain striped",
+    "shirt hat scarf bag chair table lamp bowl cup rug coat boot clock basket mirror",
+    "for with near beside under behind above without",
+    "red blue green black white small large old new soft warm light round plain striped",
+    "dogs cats windows gardens pockets buttons handles flowers shelves doors",
+)
 
 
-def distinct_texts(sentences: list[str], count: int, words: int) -> list[str]:
-    """Return runs of 3 to `words` words in random order, so that any share of them is alike."""
-    runs = {
-        " ".join(split[start : start + length]).rstrip(".,")
-        for split in map(str.split, sentences)
-        for length in range(3, words + 1)
-        for start in range(min(4, len(split) - length + 1))
-    }
-    if len(runs) < count:
-        sys.exit(f"The data gives only {len(runs):,} different rows. Raise --words.")
-    return [f"{run[0].upper()}{run[1:]}." for run in random.Random(0).sample(sorted(runs), count)]
+class Copying:
+    source, copies_placeholders = "en", True
+
+    def __init__(self, target: str) -> None:
+        self.target = target
+
+    def generate(self, sentences: Sequence[Any], beam: int) -> list[str]:
+        return [sentence.text for sentence in sentences]
 
 
-def measure(texts: list[str], suffix: str, options: list[str]) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        given, written = Path(folder) / f"in{suffix}", Path(folder) / f"out{suffix}"
-        write_rows(given, ["id", "text"], ([f"{n:07}", text] for n, text in enumerate(texts)))
-        command = [*UGMMT, "translate", *options]
-        started = time.perf_counter()
-        with subprocess.Popen([*command, "--input", given, "--output", written]) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        if status:
-            sys.exit("The translation failed.")
-        with open_table(written, required=["text", "translation"]) as table:
-            text, translation = table.find("text"), table.find("translation")
-            in_place = sum(
-                row[text] == expected and bool(row[translation])
-                for row, expected in zip(table, texts, strict=True)
-            )
+def distinct_texts(count: int) -> list[str]:
+    """Return texts in random order, so that any share of them is alike."""
+    texts = ["A"]
+    for words in _WORDS:
+        texts = [f"{text} {word}" for text in texts for word in words.split()]
+    if len(texts) < count:
+        sys.exit(f"There are only {len(texts):,} different texts. Lower --rows.")
+    return [f"{text}." for text in random.Random(0).sample(texts, count)]
+
+
+def write_input(path: Path, columns: dict[str, list[str]]) -> None:
+    texts = next(iter(columns.values()))
+    if path.suffix == ".html":
+        path.write_text("".join(f"<p>{text}</p>\n" for text in texts))
+    elif path.suffix == ".json":
+        path.write_text(json.dumps({f"m{n}": text for n, text in enumerate(texts)}, indent=1))
+    else:
+        rows = enumerate(zip(*columns.values(), strict=True))
+        write_rows(path, ["sku", *columns], ([f"{n:07}", *row] for n, row in rows))
+
+
+def count_in_place(path: Path, texts: list[str], column: str, copied: bool) -> int:
+    if is_document(path):
+        found = [segment.text for segment in read_document(path, "de", "de").segments]
+    else:
+        table = open_table(path, required=[column])
+        place = table.find(column)
+        found = [row[place] for row in table]
+    return sum(a == b if copied else bool(a) for a, b in zip(found, texts, strict=True))
+
+
+def run_job(options: dict[str, Any]) -> None:
+    if options["model"] is None:
+        options["model"] = [Translator.from_backend(Copying(each)) for each in options["target"]]
+    translate_file(**options)
+
+
+def in_new_process(options: dict[str, Any]) -> dict[str, float]:
+    with subprocess.Popen([sys.executable, __file__, "--job", json.dumps(options)]) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("The translation failed.")
     return {
-        "rows": len(texts),
-        "translated_in_place": in_place,
-        "seconds": round(seconds, 2),
+        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
         "peak_memory_mb": round(usage.ru_maxrss * _RSS_BYTES / 1e6, 1),
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds multi30k/")
-    parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--model", default="en-de")
-    parser.add_argument("--rows", type=int, default=10_000, help="of the shorter table")
-    parser.add_argument("--words", type=int, default=5, help="the most in a row")
-    parser.add_argument("--beam", type=int, default=1)
-    parser.add_argument("--format", choices=TABLE_SUFFIXES, default=".csv")
-    arguments = parser.parse_args()
-    sentences = multi30k_lines(arguments.data, "train", "en")
-    texts = distinct_texts(sentences, FACTOR * arguments.rows, arguments.words)
+def measure(case: dict[str, Any], rows: int, model: str | None, beam: int) -> dict[str, float]:
+    names, targets = case.get("columns", ["text"]), case.get("targets", ["de"])
+    texts = distinct_texts(rows * len(names))
+    columns = {name: texts[n :: len(names)] for n, name in enumerate(names)}
+    with tempfile.TemporaryDirectory() as folder:
+        given, written = (Path(folder, name + case["suffix"]) for name in ("in", "out"))
+        write_input(given, columns)
+        options = {"input": str(given), "output": str(written), "target": targets}
+        options |= {"text_column": case.get("columns"), "model": model, "beam": beam}
+        used = in_new_process(options)
+        if case.get("again"):
+            used = in_new_process(options | {"reuse": str(written)})
+        last = f"{names[-1]}_{targets[-1]}" if "columns" in case else "translation"
+        in_place = count_in_place(written, columns[names[-1]], last, model is None)
+    return {"rows": rows, "lines": len(texts) * len(targets), "rows_in_place": in_place, **used}
 
-    options = ["--model", arguments.model, "--beam", str(arguments.beam), "--device", "cpu"]
-    _, one, short, long = (  # The first run fills the disk cache.
-        measure(texts[:count], arguments.format, options)
-        for count in (1, 1, arguments.rows, len(texts))
-    )
-    start = one["seconds"]
-    results = {
-        "model": Path(arguments.model).name,
-        "format": arguments.format,
-        "beam": arguments.beam,
-        "mean_words": round(sum(len(text.split()) for text in texts) / len(texts), 2),
-        "runs": [one, short, long],
-        "time_ratio": round(long["seconds"] / short["seconds"], 2),
-        "time_ratio_after_start": round((long["seconds"] - start) / (short["seconds"] - start), 2),
-        "memory_ratio": round(long["peak_memory_mb"] / short["peak_memory_mb"], 3),
-    }
+
+def main() -> None:
+    from harness import write_report
+
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--model", help="by default, a backend that copies")
+    parser.add_argument("--rows", type=int, help="of the smaller input; by default 2,000, or 5,000")
+    parser.add_argument("--beam", type=int, default=1)
+    parser.add_argument("--case", choices=CASES, action="append", help="by default, all")
+    arguments = parser.parse_args()
+
+    results: dict[str, Any] = {"model": arguments.model or "copying", "beam": arguments.beam}
+    for name in arguments.case or CASES:
+        fewer = arguments.rows or CASES[name].get("rows", 2000)
+        one, short, long = (
+            measure(CASES[name], rows, arguments.model, arguments.beam)
+            for rows in (1, fewer, FACTOR * fewer)
+        )
+        start, less, more = (run["cpu_seconds"] for run in (one, short, long))
+        results[name] = {
+            "runs": [one, short, long],
+            "time_ratio": round(more / less, 2),
+            "time_ratio_after_start": round((more - start) / (less - start), 2),
+        }
     write_report(arguments.output, results)
 
 
 if __name__ == "__main__":
-    main()
+    run_job(json.loads(sys.argv[2])) if sys.argv[1:2] == ["--job"] else main()

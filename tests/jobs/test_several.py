@@ -131,3 +131,25 @@ def test_plain_text_has_a_row_a_line_with_tabs_between_targets(ugmmt):
     assert (
         ugmmt("translate --model en-de --model en-fr", stdin=b"a\tb\nc\n").out == "A B\tA B\nC\tC\n"
     )
+
+
+def test_a_persons_remark_in_the_notes_column_is_never_overwritten(ugmmt):
+    Path("in.csv").write_text("title,body\ncap,warm?\n")
+    line = f"translate --input in.csv {BOTH} --output a.csv"
+    ugmmt(line)
+    (note,) = column("a.csv", "review_note")
+    set_cell("a.csv", 0, "review_note", f"{note}\nCheck with legal.")
+    set_cell("a.csv", 0, "body_fr", "Chaud ?")
+    ugmmt(f"translate --input a.csv {BOTH} --output b.csv")
+    assert column("b.csv", "review_note") == ["Check body_de. A question.\nCheck with legal."]
+    assert "kept as a.before-1.csv" in ugmmt(f"{line} --reuse a.csv").err
+
+
+def test_translations_that_come_back_in_an_export_are_not_taken_for_a_persons(ugmmt, shown):
+    Path("in.csv").write_text("sku,title\n1,cap\n2,hat\n")
+    line = "translate --input in.csv --text-column title --target de --target fr --output eu.csv"
+    ugmmt(line)
+    Path("in.csv").write_text("sku,title,title_de\n1,cap,CAP\n2,top hat,HAT\n")
+    ugmmt(f"{line} --reuse eu.csv --review check.html")
+    assert column("eu.csv", "title_de") == ["CAP", "TOP HAT"]
+    assert {each.status for each in shown} == {"machine"}

@@ -5,10 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from backends_for_tests import Identity
 from outputs import column, read_output
 from PIL import Image
 from web import browser, watched_page  # noqa: F401
 
+from ugmmt import Translator, translate_file
 from ugmmt.data.prepared import PreparedData
 
 TEXTS = ["A man in a shirt runs.", "A dog in a shirt sits.", "", "A boy in a shirt jumps."]
@@ -85,3 +87,20 @@ def test_rows_whose_encoder_was_away_are_not_reused(encoder, command):
     Path("aside").rename(weights)
     done = command(f"{TRANSLATE} --reuse old.csv --output new.csv")
     assert "1 reused, 1 to review, 1 with errors" in done.err
+
+
+def test_each_photo_is_decoded_once_for_all_columns_and_targets(command, tiny_encoder, monkeypatch):
+    from ugmmt.vision import pictures
+
+    def seeing(target):
+        members = {"target": target, "encoder": str(tiny_encoder), "feature_width": 16}
+        return Translator.from_backend(type("Seeing", (Identity,), members)())
+
+    decoded, decode = [], pictures._decode
+    monkeypatch.setattr(pictures, "_decode", lambda *given: decoded.append(1) or decode(*given))
+    for name, colour in [("a.png", (1, 2, 3)), ("b.png", (4, 5, 6))]:
+        Image.new("RGB", (20, 20), colour).save(name)
+    Path("in.csv").write_text("title,body,image\na,b,a.png\nc,d,b.png\ne,f,a.png\n")
+    models = [seeing("de"), seeing("fr")]
+    summary = translate_file("in.csv", "out.csv", model=models, text_column=["title", "body"])
+    assert (summary.lines, summary.errors, len(decoded)) == (12, 0, 2)

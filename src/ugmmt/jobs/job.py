@@ -79,8 +79,8 @@ class Job:
                 for _, lines in self._chunks(showing, journal, reuse, quiet=False):
                     spool.extend(lines)
             self._summary.outputs += destination.paths
-            self._write_review(review, spool)
             destination.write(spool, reuse)
+            self._write_review(review, spool)
             self._add_notes(reuse)
         self._report(destination)
         return self._summary

@@ -6,10 +6,10 @@ from itertools import count
 from pathlib import Path
 
 from ugmmt.errors import UgmmtError
-from ugmmt.formats.table import column_key
+from ugmmt.formats.table import Table, column_key
 from ugmmt.formats.tables import unread_content
 from ugmmt.jobs.fields import OPTIONAL_FIELDS
-from ugmmt.jobs.result_sets import MARKS, NOTE_COLUMN, SCORES_COLUMN, SCORES_SHEET
+from ugmmt.jobs.result_sets import MARKS, NOTE_COLUMN, SCORES_COLUMN, SCORES_SHEET, remarks_in
 from ugmmt.jobs.reuse.files import EarlierTable
 from ugmmt.jobs.rows import Input
 from ugmmt.jobs.stamps import context_digest
@@ -51,6 +51,8 @@ def has_other_edits(old: EarlierTable, source: Input, targets: Sequence[str]) ->
     """Whether a person may have changed something besides the translations. Reuse comes first."""
     if any(_parts_of_input(source).get(name) != digest for name, digest in _parts(old).items()):
         return True
+    if _remarks(old.table) - _remarks(source.table):
+        return True
     if not (source.table and source.columns):
         return False
     renewed = {n for each in old.sets if each.target in targets for n in each.positions.values()}
@@ -79,6 +81,12 @@ def copy_file(path: Path, copy: Path) -> None:
     copy.parent.mkdir(parents=True, exist_ok=True)
     with atomic_path(copy) as partial:
         shutil.copy2(path, partial)
+
+
+def _remarks(table: Table | None) -> set[str]:
+    if table is None or (place := table.find(NOTE_COLUMN)) is None:
+        return set()
+    return {remarks_in(cells[place]) for cells in table} - {""}
 
 
 def _parts(old: EarlierTable) -> dict[str, str]:

@@ -18,6 +18,7 @@ MARKS = ("ok", "reference")
 
 _JSON_ONLY = ("source", "image", "words", "retrieved")
 _TRANSLATED = re.compile(r"(.+)_[a-z]{2}(-[a-z0-9]+)?")
+_OUR_NOTE = re.compile(r"^Check .*?_[\w-]+(\.( .*)?|.*…)$", re.MULTILINE)
 _ROWS_TRIED = 50
 """For finding out which column a stamp of version 1 was made from."""
 
@@ -67,6 +68,11 @@ class ResultColumns:
         sets = [each for each in reversed(self.sets) if each.target == target]
         unknown = (each for each in sets if each.text is None and len(sets) == 1)
         return next((each for each in sets if each.text == text), next(unknown, None))
+
+
+def remarks_in(note: str) -> str:
+    """Return what a person wrote in a cell of the note's column."""
+    return _OUR_NOTE.sub("", note, count=1).strip()
 
 
 def result_set(keys: list[str], suffix: str) -> ResultSet:

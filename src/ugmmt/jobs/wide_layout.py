@@ -8,7 +8,7 @@ from ugmmt.formats.table import column_key
 from ugmmt.jobs.fields import OPTIONAL_FIELDS, SCORE_FIELDS, cell_values, is_blank, json_values
 from ugmmt.jobs.layouts import AfterOwnColumns
 from ugmmt.jobs.line import BETWEEN_REASONS, Line
-from ugmmt.jobs.result_sets import NOTE_COLUMN, SCORES_COLUMN, SCORES_SHEET
+from ugmmt.jobs.result_sets import NOTE_COLUMN, SCORES_COLUMN, SCORES_SHEET, remarks_in
 from ugmmt.jobs.reuse.scores import RowScores, Scores, translation_column
 from ugmmt.jobs.rows import Input, Row
 
@@ -59,13 +59,14 @@ class WideLayout(AfterOwnColumns):
                 scores[name] = self._scores_of(line)
             elif earlier.get(name, {}).get("review_status") == "machine":
                 cells[self._places[name]] = ""
-        cells[self._places[NOTE_COLUMN]] = _note(scores)
+        place = self._places[NOTE_COLUMN]
+        cells[place] = "\n".join(filter(None, [_note(scores), remarks_in(cells[place])]))
         if self._scores is not None:
             cells[self._scores] = scores if scores and self._sheet is None else ""
         if self._sheet is not None:
-            place = {"row": row.number, "key": row.key}
+            where = {"row": row.number, "key": row.key}
             self._sheet += [
-                tuple(map((each | place).get, _SHEET_COLUMNS)) for each in scores.values()
+                tuple(map((each | where).get, _SHEET_COLUMNS)) for each in scores.values()
             ]
         yield cells
 
@@ -87,13 +88,12 @@ class WideLayout(AfterOwnColumns):
 
 
 def _note(scores: RowScores) -> str:
-    """Name the translations to check, and give the reasons once each."""
-    flagged = {
-        name: each for name, each in scores.items() if str(each.get("review")).lower() == "true"
-    }
-    reasons = (each.get("reasons") or "" for each in flagged.values())
-    first = dict.fromkeys(
-        r[0] if isinstance(r, list) else r.split(BETWEEN_REASONS)[0] for r in reasons
-    )
-    note = f"Check {', '.join(flagged)}. {' '.join(first)}".strip() if flagged else ""
+    """Name the translations to check, and give the first reason of each, on one line."""
+    flagged = [name for name, each in scores.items() if str(each.get("review")).lower() == "true"]
+    if not flagged:
+        return ""
+    given = (scores[name].get("reasons") or "" for name in flagged)
+    reasons = (each if isinstance(each, list) else each.split(BETWEEN_REASONS) for each in given)
+    words = " ".join(dict.fromkeys(each[0] for each in reasons)).split()
+    note = " ".join([f"Check {', '.join(flagged)}.", *words])
     return note if len(note) <= _NOTE_LENGTH else note[: _NOTE_LENGTH - 1] + "…"

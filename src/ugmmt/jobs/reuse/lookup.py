@@ -47,8 +47,12 @@ class Reuse:
     def find(self, number: int, row: Row, now: Stamp, model: Model) -> Finding:
         tied = self._index.tied_to(number)
         finding, kept = Finding(now, change=None if tied else "new"), []
+        stamped = {each.outcome[0] for *_, each in tied if each.sealed}
         for id, file, tie, earlier in tied:
-            if tie == "possible":
+            if self._files[file].is_input and not earlier.sealed and earlier.outcome[0] in stamped:
+                # Our own translation, come back in a shop's export. Its stamp knows more.
+                self._index.mark_kept([id])
+            elif tie == "possible":
                 finding.doubts.append(doubts.WHICH_ROW)
                 finding.offered += [earlier.record.translation] * (earlier.status != "rejected")
             elif tie == "changed":
