@@ -1,5 +1,4 @@
-import json
-import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -63,16 +62,19 @@ def test_a_word_of_a_single_row_is_left_out_and_only_counted(tmp_path):
     assert lexicon.dropped_uses == 6
 
 
-def test_a_trained_model_keeps_no_word_of_a_single_row(toy_data, tmp_path):
+def test_a_stored_model_keeps_no_word_of_a_single_row(toy_run, tmp_path):
     from toy import TINY
 
-    from ugmmt import train
+    from ugmmt import Translator
+    from ugmmt.training.export import store_model
+    from ugmmt.training.settings import Settings
 
-    data = shutil.copytree(toy_data, tmp_path / "data")
-    stored = json.loads((data / FILE_NAME).read_text("utf-8"))
-    stored["source"]["1"] = "Zbigniew"
-    (data / FILE_NAME).write_text(json.dumps(stored), "utf-8")
-    train(data, tmp_path / "run", settings=TINY | {"epochs": 1}, device="cpu")
-    (path,) = (tmp_path / "run").rglob(FILE_NAME)
-    lexicon = Lexicon.load(path.parent)
-    assert lexicon.source_counts and not lexicon.source_count("Zbigniew")
+    texts = {"en": ["A dog for Zbigniew.", "A dog."], "de": ["Ein Hund für Zbigniew.", "Ein Hund."]}
+    Lexicon.count(texts["en"], texts["de"]).save(tmp_path)
+    train = SimpleNamespace(texts=texts)
+    data = SimpleNamespace(
+        folder=tmp_path, source="en", target="de", paper=True, split=lambda _: train
+    )
+    model = Translator.load(toy_run, device="cpu").backend.model
+    store_model(model, data, Settings(**TINY), {}, tmp_path / "model")
+    assert Lexicon.load(tmp_path / "model").source_counts == {"a": 2, "dog": 2}

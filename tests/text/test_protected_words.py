@@ -95,3 +95,9 @@ def test_a_character_that_a_model_cannot_write_is_flagged():
     assert record.translation == "Zwei rzte sprechen."
     assert record.review
     assert 'The model cannot write a character of "_rzte", and left it out.' in record.reasons
+
+
+def test_a_caption_model_copies_what_a_sign_says_and_words_in_other_scripts():
+    text = "A sign that says 'free hugs' and a π."
+    assert shown(text) == ["A sign that says '⟦0⟧' and a ⟦1⟧."]
+    assert shown(text, lexicon=None) == [text]

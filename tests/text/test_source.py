@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reading import CAPTIONS, echoed, read, restored, shown, translated
 
 from ugmmt.errors import UgmmtError
-from ugmmt.text.abbreviations import stop_is_an_abbreviations
+from ugmmt.text.abbreviations import is_abbreviation
 from ugmmt.text.marks import PLACEHOLDERS
 from ugmmt.text.normalisation import tidy
 from ugmmt.text.restoring import restore
@@ -96,6 +96,7 @@ def test_a_mask_reaches_the_model(typed):
         ("A man walks down Main St. A dog follows him.", 2),
         ("A man walks to St. Louis with Gov. J. A. Smith.", 1),
         ("It ends at 5 p.m. The shop shuts in the U.S. We say no. Dogs stay.", 4),
+        ("Dogs walk down Main St. Cats, birds, etc. Police follow.", 3),
         ("A dog runs 😆 A cat sleeps.", 2),
         ("A dog runs\u2028on the beach", 1),
         ("Dr. Smith walks his dog, e.g. On the beach.", 1),
@@ -257,7 +258,7 @@ def test_the_abbreviations_are_those_of_sacremoses():
         assert len(listed) > 50
         for word in listed:
             following = "5" if len(word) in (2, 3) else "Xaver"
-            assert stop_is_an_abbreviations(word, following, language), word
+            assert is_abbreviation(word, following, language), word
 
 
 def test_a_longer_text_is_refused():

@@ -230,3 +230,30 @@ def test_a_line_break_goes_back_near_its_place_and_never_into_a_tag():
     text = 'A man in a red\n  shirt rides <a href="a b">home</a>.'
     written = translated(text, lambda read: "Im roten ⟦0⟧ Hemd ⟦1⟧ fährt ein Mann heim.")
     assert written == 'Im roten\n  <a href="a b">Hemd</a> fährt ein Mann heim.'
+
+
+def test_a_line_break_after_a_comma_follows_the_translations_comma():
+    written = translated(
+        "Dogs {name},\nyour dog is here.", lambda read: "Hi ⟦0⟧, Ihr Hund ist jetzt bei uns."
+    )
+    assert written == "Hi {name},\nIhr Hund ist jetzt bei uns."
+
+
+def test_a_number_in_brackets_is_not_taken_for_a_stand_in():
+    text = "A dog [ 1 ] and [2] with a <b>red</b> dog."
+    assert translated(text, to_cats, placeholders=(), lexicon=None) == to_cats(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "read_as", "expected"),
+    [
+        ("Your dog:\t{name}", "Your dog: ⟦0⟧", "Your cat:\t{name}"),
+        ("Feed &dog...", "Feed dog...", "&Feed cat..."),
+        ("F&eed dog", "Feed dog", "&Feed cat"),
+        ("_Feed dog", "Feed dog", "_Feed cat"),
+        ("R&D dog", "R&D dog", "R&D cat"),
+    ],
+)
+def test_tabs_and_access_keys_of_a_programs_messages_survive(text, read_as, expected):
+    assert shown(text, lexicon=None) == [read_as]
+    assert translated(text, to_cats, lexicon=None) == expected

@@ -6,6 +6,9 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+NEAR = 30
+"""How many characters on each side of a stop can say anything about it."""
+
 # What Moses' lists lack. They serve every language, since a text may borrow from any.
 _MORE = """mt jr approx incl excl inc ltd co dept ave blvd rd feat etc inkl exkl zzgl
     cf""".split()  # noqa: SIM905
@@ -24,6 +27,11 @@ _OPENERS = frozenset(
     On At For With After Before Two Some Many No Not Yes Der Die Das Ein Eine Er Sie Es Wir Ich Du
     Ihr Dann Aber Und Le La Les Un Une Il Elle Ils Elles Je Nous Vous Ce Mais""".split()  # noqa: SIM905
 )
+# "St" is a street after the street's name, and a saint otherwise.
+_OFTEN_LAST = re.compile(
+    r"(?:\b(?:etc|usw|Ave|Blvd|Rd)|[a-z\d] (?!Mount|Port|Fort|Lake)(?:[A-Z][a-z]+|\d+\w\w) St)\Z"
+)
+_LAST_WORD = re.compile(r"[\w./-]*\Z")
 _DOTTED = re.compile(r"[^\W\d](?:\.[^\W\d])*")
 _FIRST_WORD = re.compile(r"[^\w]{0,4}(\w++)(\.?)")
 
@@ -34,8 +42,14 @@ def opens_a_sentence(text: str) -> bool:
     return bool(first and first[1] in _OPENERS and not (first[2] and len(first[1]) == 1))
 
 
-def stop_is_an_abbreviations(word: str, following: str, language: str) -> bool:
-    """Does the sentence go on, after this word and its full stop, with the following text?"""
+def is_abbreviation(before: str, following: str, language: str) -> bool:
+    """Is the full stop between these two texts an abbreviation's, and not also a sentence's?"""
+    before = before[-NEAR:]
+    if following[:1].isupper() and _OFTEN_LAST.search(before):
+        return False
+    word = _LAST_WORD.findall(before)[0]
+    if word not in _listed(language):  # Unless it is one like "c.-à-d".
+        word = re.split("[/-]", word)[-1]
     folded = word.lower()
     if word.isdigit():  # An ordinal, in the languages that write one so.
         return word in _listed(language) and not opens_a_sentence(following)

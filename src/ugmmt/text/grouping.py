@@ -16,6 +16,7 @@ _NAME, _NUMBER = chars(Kind.NAME, Kind.PLACE), chars(Kind.NUMBER)
 _GROUP = re.compile(
     rf"""[{_VALUE}{_NAME}](?:[{_VALUE}{_NAME}]|(?<=[{_VALUE}])(?:[ ][xX][ ]|[-–/: ])[{_VALUE}]
         (?<![{_NUMBER}][ ][{_NUMBER}])|(?<=[{_NAME}])\.?[ ][{_NAME}])++
+    | (?P<like_a_stand_in>\[[ ]?[{_VALUE}][ ]?\])
     | (?P<ornaments>[{_ORNAMENT}](?:[ ]?[{_ORNAMENT}])++)""",
     re.VERBOSE,
 )
@@ -57,6 +58,8 @@ def grouped(sentence: str, vault: Vault) -> str:
     def merge(group: re.Match[str]) -> str:
         if group["ornaments"]:
             return vault.hold(group[0], Kind.ORNAMENT)
+        if group["like_a_stand_in"]:
+            return vault.hold(group[0], Kind.FIELD)
         is_readable = all(kind_of(each) in _READABLE for each in ANY_HELD.findall(group[0]))
         return vault.hold(group[0], Kind.VALUE if is_readable else Kind.FIELD)
 

@@ -1,9 +1,11 @@
 """Line breaks inside a sentence: telling them from those between two, and putting them back."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from ugmmt.text.abbreviations import opens_a_sentence, stop_is_an_abbreviations
+from ugmmt.text.abbreviations import is_abbreviation, opens_a_sentence
 from ugmmt.text.normalisation import INVISIBLE
 from ugmmt.text.vault import ANY_HELD, Kind, Vault, chars, kind_of
 
@@ -20,9 +22,17 @@ _ENDS_NO_LINE = frozenset(
 _LAST_WORD = re.compile(r"(?<![\w.'’-])[\w.]{1,12}\Z")
 # A line that is this long may have been wrapped by an editor, whatever begins the next one.
 _FULL_LINE = 60
+# How many characters a break may move, to follow a comma or colon as it did in the source.
+_TO_A_PAUSE = 25
 
-Break = tuple[float, str]
-"""The share of a sentence that stands before a line break, and the break with its indentation."""
+
+class Break(NamedTuple):
+    text: str
+    """With the indentation after it."""
+    share: float
+    """How much of the sentence stands before it."""
+    follows: str
+    """The comma or colon before it, if any."""
 
 
 def paragraphs(text: str, language: str, vault: Vault) -> Iterator[tuple[int, int]]:
@@ -46,16 +56,17 @@ def paragraphs(text: str, language: str, vault: Vault) -> Iterator[tuple[int, in
 
 
 def unwrap(sentence: str, vault: Vault) -> tuple[str, list[Break]]:
-    """Return the sentence on one line, and its breaks."""
-    if not LINE_BREAK.search(sentence):
+    """Return the sentence on one line, and its breaks. A tab between two words counts as one."""
+    if not ("\t" in sentence or LINE_BREAK.search(sentence)):
         return sentence, []
-    spans = list(_lines(sentence))
+    spans = list(_lines(sentence, at_tabs=True))
     lines = [sentence[start:end] for start, end in spans]
     lengths = [len(vault.release(line)) + 1 for line in lines]
     breaks, before, total = [], 0, sum(lengths)
     for length, (_, end), (start, _) in zip(lengths, spans, spans[1:], strict=False):
         before += length
-        breaks.append((before / total, vault.release(sentence[end:start])))
+        pause = sentence[end - 1] if sentence[end - 1] in ",:" else ""
+        breaks.append(Break(vault.release(sentence[end:start]), before / total, pause))
     return " ".join(lines), breaks
 
 
@@ -67,28 +78,33 @@ def rewrap(translation: str, breaks: Sequence[Break], spans: Iterable[str]) -> s
     # A line must not begin with punctuation, which may also be a bullet.
     spaces = [space.start() for space in re.finditer(r"(?<!«) (?![-+*#>|–—:;!?»%] |.\Z)", masked)]
     parts, position, index = [], 0, 0
-    for number, (share, line_break) in enumerate(breaks):
+    for number, each in enumerate(breaks):
         if index == len(spaces):
             # A tag must not be lost for want of a place.
             return "".join(parts) + translation[position:] + _markup_of(breaks[number:])
-        due = share * (len(translation) + 1) - 1
-        last = len(spaces) - (len(breaks) - number)
-        while index < last and abs(spaces[index + 1] - due) < abs(spaces[index] - due):
-            index += 1
-        parts += [translation[position : spaces[index]], line_break]
+        due = each.share * (len(translation) + 1) - 1
+        last = max(index, len(spaces) - (len(breaks) - number))
+        nearest = min(max(bisect(spaces, due), index), last)
+        near = range(max(index, nearest - _TO_A_PAUSE), min(last, nearest + _TO_A_PAUSE) + 1)
+        _, index = min(
+            (abs(spaces[n] - due) - _TO_A_PAUSE * (masked[spaces[n] - 1] == each.follows), n)
+            for n in near
+        )
+        parts += [translation[position : spaces[index]], each.text]
         position, index = spaces[index] + 1, index + 1
     return "".join(parts) + translation[position:]
 
 
 def _markup_of(breaks: Sequence[Break]) -> str:
-    return "".join(text.strip() for _, text in breaks if "<" in text)
+    return "".join(each.text.strip() for each in breaks if "<" in each.text)
 
 
-def _lines(text: str) -> Iterator[tuple[int, int]]:
+def _lines(text: str, at_tabs: bool = False) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each line that is not blank, without its outer white space."""
     start, end = 0, len(text)
     for gap in GAP.finditer(text):
-        if gap.start() == 0 or gap.end() == end or LINE_BREAK.search(gap[0]):
+        is_tab = at_tabs and not gap[0].strip("\t")
+        if gap.start() == 0 or gap.end() == end or is_tab or LINE_BREAK.search(gap[0]):
             if gap.start() > start:
                 yield start, gap.start()
             start = gap.end()
@@ -104,7 +120,7 @@ def _runs_on(line: str, following: str, is_continued: bool, language: str) -> bo
     last = match[0] if (match := _LAST_WORD.search(line, max(0, len(line) - 12))) else ""
     if _ENDS.search(line[-2:]):
         is_stop = len(last) > 2 and last.endswith(".") and not last[0].isdigit()
-        return is_stop and stop_is_an_abbreviations(last[:-1], following, language)
+        return is_stop and is_abbreviation(line[:-1], following, language)
     words, will_end = len(line.split()), bool(_STOP.search(following))
     is_uncased = line.isupper() or line.islower()
     if words > 1 and (last.lower() if is_uncased and len(last) > 1 else last) in _ENDS_NO_LINE:

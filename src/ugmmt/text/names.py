@@ -1,9 +1,9 @@
-"""English names made of common words, which a word list alone would take for those words."""
+"""English names that are made of common words, and would be translated as those."""
 
 import regex
 
 from ugmmt.text.lexicon import Lexicon
-from ugmmt.text.vault import Kind, Vault
+from ugmmt.text.vault import ANY_HELD, Kind, Vault
 
 # None that also describes a product, as Rose, Amber, Olive and Sandy do.
 GIVEN_NAMES = frozenset(
@@ -32,48 +32,66 @@ _COMMON_SURNAMES = frozenset(
 # As a title's first word these are verbs: "Mark Read", "Bill Price".
 _ALSO_VERBS = frozenset({"Bill", "Mark", "Pat", "Rob", "Sue"})
 _WORD = r"\p{Lu}\p{Ll}++(?:-\p{Lu}\p{Ll}++)?"
-_AFTER_A_TITLE = regex.compile(
-    rf"\b(?:(?:Mrs?|Ms|Dr|Prof)\.?|Miss|Professor) (?!President|Chair|Speaker)\K{_WORD}(?![\w'’]\w)"
+_WITH_A_TITLE = regex.compile(
+    rf"""\b(?P<title>(?:(?:Mrs?|Ms|Dr|Prof)\.?|Miss|Professor)[ ])(?!President|Chair|Speaker)
+    (?P<name>(?:{_WORD}[ ](?=(?:{"|".join(sorted(_COMMON_SURNAMES))})\b))?(?P<last>{_WORD}))\b""",
+    regex.VERBOSE,
 )
 _TWO_WORDS = regex.compile(rf"\b(?=(?P<given>{_WORD})(?: \p{{Lu}}\.)? (?P<surname>{_WORD})\b)")
 # Kinds of place that keep their English name abroad, unlike "Island" or "National Park".
-_PLACES = "Beach|Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Springs|Heights|Hills"
+_PLACES = r"""(?:(?:St|Ave|Rd|Blvd)\b(?:\.(?=,|[ ]\p{Ll})|(?!\.[ ]\p{Lu}))
+    | (?:Beach|Street|Avenue|Road|Boulevard|Lane|Springs|Heights|Hills)\b)"""
 _PLACE = regex.compile(
-    rf"""(?<=\b\p{{Ll}}{{2,20}},?[ ])(?<!\ban[ ])(?:{_WORD}[ ]){{1,3}}(?:{_PLACES})\b(?![ ]\p{{Lu}})
-    | \A(?!(?:The|An|On|In|At|This|My|Our)[ ]){_WORD}[ ](?:{_PLACES})(?=,?[ ]\p{{Ll}})""",
+    rf"""(?<=\b\p{{Ll}}{{2,20}},?[ ])(?<!\ban[ ])(?:{_WORD}[ ]){{1,3}}{_PLACES}(?![ ]\p{{Lu}})
+    | \A(?!(?:The|An|On|In|At|This|My|Our)[ ]){_WORD}[ ]{_PLACES}(?=,?[ ]\p{{Ll}})""",
     regex.VERBOSE,
 )
 _INNER_CAPITAL = regex.compile(r" \p{Lu}")
+_INSCRIPTION = regex.compile(
+    r"""\b(?:(?:that|which)[ ]says?|saying|reads|reading|labell?ed|titled|words)[,:]?[ ]["'“‘]\K
+    (?:[^"'“”‘’<]|\b['’]\b){3,200}+(?=["'”’])""",
+    regex.VERBOSE,
+)
 
 
 def hold_names(sentence: str, vault: Vault, lexicon: Lexicon | None) -> str:
-    """Hold a surname with its given name or after a title, and the name of a street or beach.
+    """Hold a surname with its given name or its title, and the name of a street or a beach.
 
-    A model without a lexicon copies most names by itself, so only those at risk are held.
+    A model without a lexicon copies most names by itself, so only those at risk are held. One
+    with a lexicon knows few titles, and garbles what a sign says, so it copies those too.
     """
+
+    def hold(name: str, kind: Kind = Kind.NAME) -> str:
+        return vault.hold_decoded(name, kind)
+
+    def hold_titled(match: regex.Match[str]) -> str:
+        if lexicon is not None:
+            return hold(match[0])
+        return (
+            match["title"] + hold(match["name"]) if match["last"] in _COMMON_SURNAMES else match[0]
+        )
+
+    def hold_inscription(match: regex.Match[str]) -> str:
+        has_markup = any(vault[held].is_markup for held in ANY_HELD.findall(match[0]))
+        return hold(match[0]) if " " in match[0] and not has_markup else match[0]
+
+    if lexicon is not None:
+        sentence = _INSCRIPTION.sub(hold_inscription, sentence)
     if not _INNER_CAPITAL.search(sentence):
         return sentence
-
-    def at_risk(surname: str) -> bool:
-        return surname in _COMMON_SURNAMES or lexicon is not None
-
-    def hold_surname(match: regex.Match[str]) -> str:
-        is_given = match[0] in GIVEN_NAMES and _INNER_CAPITAL.match(match.string, match.end())
-        if is_given or not at_risk(match[0]):
-            return match[0]
-        return vault.hold_decoded(match[0], Kind.NAME)
-
-    sentence = _PLACE.sub(lambda match: vault.hold_decoded(match[0], Kind.PLACE), sentence)
-    sentence = _AFTER_A_TITLE.sub(hold_surname, sentence)
+    sentence = _PLACE.sub(lambda match: hold(match[0], Kind.PLACE), sentence)
+    sentence = _WITH_A_TITLE.sub(hold_titled, sentence)
+    is_title = not any(word.islower() for word in sentence.split())
     parts, position = [], 0
     for pair in _TWO_WORDS.finditer(sentence):
         start, end = pair.start(), pair.end("surname")
-        if start < position or pair["given"] not in GIVEN_NAMES or not at_risk(pair["surname"]):
+        if start < position or pair["given"] not in GIVEN_NAMES:
             continue
-        is_title = start == 0 and not any(word.islower() for word in sentence.split())
-        if pair["surname"] not in _COMMON_SURNAMES and is_title:
-            continue
-        if not (is_title and pair["given"] in _ALSO_VERBS):
-            parts += [sentence[position:start], vault.hold_decoded(sentence[start:end], Kind.NAME)]
+        if pair["surname"] in _COMMON_SURNAMES:
+            is_name = not (is_title and pair["given"] in _ALSO_VERBS)
+        else:
+            is_name = lexicon is not None and not is_title
+        if is_name:
+            parts += [sentence[position:start], hold(sentence[start:end])]
             position = end
     return "".join(parts) + sentence[position:]

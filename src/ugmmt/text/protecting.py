@@ -23,6 +23,11 @@ _STAND_INS = tuple(f"[{number + 1}]" for number in range(len(PLACEHOLDERS)))
 _CARRIED = (Kind.BLOCK, Kind.BREAK, Kind.MARKER, Kind.OPEN, Kind.CLOSE, Kind.ORNAMENT)
 _NUMBER = re.compile(f"[{chars(Kind.NUMBER)}]")
 _SPEAKERS_DASH = re.compile(r"[-–—] ?(?=\S)")
+_ACCESS_KEY = re.compile(
+    r"(?P<before>(?:[A-Z][a-z]*+(?=&[a-z])|[A-Z][A-Za-z ]* )?)(?P<sign>&|\A_(?=[A-Z]))"
+    r"(?P<after>[A-Za-z][^&_]*+)"
+)
+_LONGEST_LABEL = 40
 _ESCAPED = re.compile(r"[&\\]|''")
 
 
@@ -54,7 +59,7 @@ class Reading:
 def protect(typed: str, reading: Reading, vault: Vault) -> list[tuple[str, SourceSentence]]:
     """Return a sentence in pieces that fit the model, each after the space before it, if any."""
     lexicon = reading.lexicon
-    held = round_whole_words(respaced(vault.decode(typed)))
+    held = round_whole_words(respaced(vault.decode(_with_access_key_first(typed, vault))))
     if reading.language == "en":
         held = hold_names(held, vault, lexicon)
     held = recase(hold_values(held, vault, lexicon), reading.language, lexicon, vault)
@@ -69,6 +74,13 @@ def protect(typed: str, reading: Reading, vault: Vault) -> list[tuple[str, Sourc
         (gap, _sentence(piece, reading, vault, number < len(pieces)))
         for number, (gap, piece) in enumerate(pieces, 1)
     ]
+
+
+def _with_access_key_first(label: str, vault: Vault) -> str:
+    """Give a menu item's access key, as in "E&xit" or "_Open", to the translation's first letter."""
+    if len(label) > _LONGEST_LABEL or not (key := _ACCESS_KEY.fullmatch(label)):
+        return label
+    return vault.hold(key["sign"], Kind.MARKER) + key["before"] + key["after"]
 
 
 def body_of(held: str, vault: Vault) -> tuple[int, int]:

@@ -35,10 +35,11 @@ def with_paired_quotes(written: str, source: str, typed: str, target: str) -> st
         nonlocal count
         count += 1
         if count % 2 == 0:
-            return style[1] + quote[2]
+            return style[1] + (" " if written[quote.end() :][:1].isalnum() else quote[2])
         # Some vocabularies write a space before every placeholder.
         is_before_mark = quote[2] and written.startswith("⟦", quote.end())
-        return quote[1] + (style[0].rstrip() + " " if is_before_mark else style[0])
+        space = " " if written[: quote.start()][-1:].isalnum() else quote[1]
+        return space + (style[0].rstrip() + " " if is_before_mark else style[0])
 
     return _WITH_ITS_SPACES.sub(restyle, written)
 

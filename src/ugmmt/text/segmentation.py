@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from ugmmt.text.abbreviations import opens_a_sentence, stop_is_an_abbreviations
+from ugmmt.text.abbreviations import NEAR, is_abbreviation, opens_a_sentence
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.text.line_breaks import GAP, paragraphs
 from ugmmt.text.marks import MASK
@@ -29,7 +29,6 @@ _ORDINARY = 3  # A word seen this often in training is no abbreviation.
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _QUOTE = re.compile(r'(?<!\d)"|[“”„«»]')
 _LONGEST_QUOTATION = 200
-_NEAR = 20
 _PAUSE = re.compile(r"[,;:] | [-–—] |[，、；]")
 # What a cut costs, beside missing the expected place by this fraction of a part's length.
 _CUT_AT_A_PAUSE, _CUT_AT_A_SPACE = 0.3, 0.6
@@ -97,17 +96,18 @@ def _sentences(line: str, language: str, lexicon: Lexicon | None) -> Iterator[tu
         after = gap.end() if gap else end.end()
         if after == len(line) or kind_of(line[after]) == Kind.BLOCK:
             continue
-        following = line[after : after + _NEAR]
+        following = line[after : after + NEAR]
         if end["stop"]:
             if not (gap or _RUN_TOGETHER.match(line, after)) or following[0] in ".,;:!?":
                 continue
             if _is_in_a_quotation(line, start, end.end()):
                 continue
-            word = _LAST_WORD.findall(line[max(0, end.start() - _NEAR) : end.start()])[0]
-            if end[0] == "." and stop_is_an_abbreviations(word, following, language):
+            before = line[max(0, end.start() - NEAR) : end.start()]
+            if end[0] == "." and is_abbreviation(before, following, language):
                 continue
             # Before a small letter, a stop after no ordinary word marks an unlisted abbreviation.
             if following[0].islower() and has_capitals:
+                word = _LAST_WORD.findall(before)[0]
                 is_ordinary = lexicon and len(word) > 2 and lexicon.source_count(word) >= _ORDINARY
                 if not (is_ordinary and end[0] in ".!?"):
                     continue

@@ -121,7 +121,7 @@ def _is_shouted(word: str, lexicon: Lexicon) -> bool:
 
 def _is_name(word: str, first: bool, titled: bool, language: str, lexicon: Lexicon) -> bool:
     if word.islower() and len(word) <= _LONGEST_WORD:
-        return False
+        return not (word.isascii() or lexicon.writes_like(word))
     form = lexicon.source_form(word)
     if form is None:
         if word.istitle() and (first or titled or language in _NOUNS_HAVE_CAPITALS):
