@@ -18,6 +18,7 @@ from ugmmt.text.restoring import restore
         "1 dog and 3 dogs came 3rd on May 5, 1999, with 1,000 5-year-olds.",
         "NASA sells a USB lamp",
         "FAQ",
+        "A 17th-century house",
         "add to cart",
     ],
 )

@@ -31,6 +31,10 @@ _OPENERS = frozenset(
 _OFTEN_LAST = re.compile(
     r"(?:\b(?:etc|usw|Ave|Blvd|Rd)|[a-z\d] (?!Mount|Port|Fort|Lake)(?:[A-Z][a-z]+|\d+\w\w) St)\Z"
 )
+_SAINT = re.compile(
+    "Andrew|Gallen|George|Helen|James|John|Joseph|Lawrence|Louis|Luci|Mar[kty]|Moritz|Patrick|Paul"
+    "|Peter|Thomas|Tropez"
+)
 _LAST_WORD = re.compile(r"[\w./-]*\Z")
 _DOTTED = re.compile(r"[^\W\d](?:\.[^\W\d])*")
 _FIRST_WORD = re.compile(r"[^\w]{0,4}(\w++)(\.?)")
@@ -45,7 +49,7 @@ def opens_a_sentence(text: str) -> bool:
 def is_abbreviation(before: str, following: str, language: str) -> bool:
     """Is the full stop between these two texts an abbreviation's, and not also a sentence's?"""
     before = before[-NEAR:]
-    if following[:1].isupper() and _OFTEN_LAST.search(before):
+    if following[:1].isupper() and _OFTEN_LAST.search(before) and not _SAINT.match(following):
         return False
     word = _LAST_WORD.findall(before)[0]
     if word not in _listed(language):  # Unless it is one like "c.-à-d".

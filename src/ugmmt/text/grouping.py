@@ -9,9 +9,9 @@ from ugmmt.text.values import UNSPACED
 from ugmmt.text.vault import ANY_HELD, Kind, Vault, chars, kind_of
 
 _OPEN, _CLOSE, _ORNAMENT = chars(Kind.OPEN), chars(Kind.CLOSE), chars(Kind.ORNAMENT)
-_READABLE = (Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.PLACE)
+_READABLE = (Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.SHOWN_NAME)
 _VALUE = chars(Kind.FIELD, Kind.COUNT, Kind.VALUE, Kind.NUMBER)
-_NAME, _NUMBER = chars(Kind.NAME, Kind.PLACE), chars(Kind.NUMBER)
+_NAME, _NUMBER = chars(Kind.NAME), chars(Kind.NUMBER)
 # Those that touch, "30 x 40 cm", "19.99 €", the words of a name, a row of emoji.
 _GROUP = re.compile(
     rf"""[{_VALUE}{_NAME}](?:[{_VALUE}{_NAME}]|(?<=[{_VALUE}])(?:[ ][xX][ ]|[-–/: ])[{_VALUE}]

@@ -57,29 +57,32 @@ _INSCRIPTION = regex.compile(
 def hold_names(sentence: str, vault: Vault, lexicon: Lexicon | None) -> str:
     """Hold a surname with its given name or its title, and the name of a street or a beach.
 
-    A model without a lexicon copies most names by itself, so only those at risk are held. One
-    with a lexicon knows few titles, and garbles what a sign says, so it copies those too.
+    A model without a lexicon reads a name itself, which tells it the gender, and is only checked
+    on those at risk. One with a lexicon knows few titles and garbles what a sign says, so it
+    copies those too.
     """
 
-    def hold(name: str, kind: Kind = Kind.NAME) -> str:
-        return vault.hold_decoded(name, kind)
+    def hold(name: str) -> str:
+        return vault.hold_decoded(name, Kind.NAME if lexicon else Kind.SHOWN_NAME)
+
+    def hold_place(match: regex.Match[str]) -> str:
+        return hold(match[0]) if lexicon or match[0].split()[0] in _COMMON_SURNAMES else match[0]
 
     def hold_titled(match: regex.Match[str]) -> str:
-        if lexicon is not None:
+        if lexicon:
             return hold(match[0])
-        return (
-            match["title"] + hold(match["name"]) if match["last"] in _COMMON_SURNAMES else match[0]
-        )
+        is_common = match["last"] in _COMMON_SURNAMES
+        return match["title"] + hold(match["name"]) if is_common else match[0]
 
     def hold_inscription(match: regex.Match[str]) -> str:
         has_markup = any(vault[held].is_markup for held in ANY_HELD.findall(match[0]))
         return hold(match[0]) if " " in match[0] and not has_markup else match[0]
 
-    if lexicon is not None:
+    if lexicon:
         sentence = _INSCRIPTION.sub(hold_inscription, sentence)
     if not _INNER_CAPITAL.search(sentence):
         return sentence
-    sentence = _PLACE.sub(lambda match: hold(match[0], Kind.PLACE), sentence)
+    sentence = _PLACE.sub(hold_place, sentence)
     sentence = _WITH_A_TITLE.sub(hold_titled, sentence)
     is_title = not any(word.islower() for word in sentence.split())
     parts, position = [], 0

@@ -48,9 +48,9 @@ class Reading:
     def is_shown(self, held: str, text: str) -> bool:
         """Does the model read this span itself? Its translation is then checked for it."""
         if self.placeholders:
-            is_readable = kind_of(held) == Kind.PLACE and self.lexicon is None
+            is_readable = kind_of(held) == Kind.SHOWN_NAME
         else:
-            is_readable = kind_of(held) in (Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.PLACE)
+            is_readable = kind_of(held) in (Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.SHOWN_NAME)
         # SentencePiece would make "TM" of "™".
         is_stable = unicodedata.is_normalized("NFKC", text) and not _ESCAPED.search(text)
         return is_readable and is_stable and not self.unreadable(text)
@@ -77,7 +77,7 @@ def protect(typed: str, reading: Reading, vault: Vault) -> list[tuple[str, Sourc
 
 
 def _with_access_key_first(label: str, vault: Vault) -> str:
-    """Give a menu item's access key, as in "E&xit" or "_Open", to the translation's first letter."""
+    """Give a label's access key, as in "E&xit" or "_Open", to the translation's first letter."""
     if len(label) > _LONGEST_LABEL or not (key := _ACCESS_KEY.fullmatch(label)):
         return label
     return vault.hold(key["sign"], Kind.MARKER) + key["before"] + key["after"]

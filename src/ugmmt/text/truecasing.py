@@ -16,7 +16,9 @@ _WORD = regex.compile(
     rf"|[\p{{L}}&&{UNSPACED}]{UNSPACED}*+",
     regex.V1,
 )
-_VALUES = chars(Kind.CHOICE, Kind.COUNT, Kind.FIELD, Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.PLACE)
+_VALUES = chars(
+    Kind.CHOICE, Kind.COUNT, Kind.FIELD, Kind.VALUE, Kind.NUMBER, Kind.NAME, Kind.SHOWN_NAME
+)
 _OPENS_WITH_A_VALUE = regex.compile(f"[{_VALUES}]|{MASK}")
 _STOP = regex.compile(r"[.!?]")
 _NAME_JOINTS = frozenset({" ", "-", "'", "’", "&", "/", ".", ". "})

@@ -30,7 +30,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.IGNORECASE | regex.V1,
 )
 _CODE_SIGN = regex.compile(r"[\p{N}_]")
-_NUMBER_AND_WORDS = regex.compile(r"(\d{1,4}(?:[.,]\d+)?)((?:[-‐‑]\p{L}{3,})+)")
+_NUMBER_AND_WORDS = regex.compile(r"(\d{1,4}(?:[-–.,]\d+|st|nd|rd|th)?)((?:[-‐‑]\p{L}{3,})+)")
 _PLAIN_NUMBER = regex.compile(
     r"(?:0|[1-9]\d{0,3})(?:st|nd|rd|th|[ap]m)?|[1-9]\d{0,2}(?:,\d{3})++|\d\d(?:\d\d)?(?<=0)s",
     regex.ASCII,

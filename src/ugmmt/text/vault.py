@@ -31,7 +31,7 @@ class Kind(IntEnum):
     VALUE = 19  # What a model could read, but might change: a price, a measure, a code.
     NUMBER = 20  # A plain integer or ordinal.
     NAME = 21
-    PLACE = 22
+    SHOWN_NAME = 22  # One that the model reads itself.
 
 
 def chars(*kinds: Kind) -> str:
