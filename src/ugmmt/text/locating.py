@@ -29,7 +29,7 @@ _QUANTITY = re.compile(
 _IN_A_QUANTITY = re.compile(rf"(?P<number>{_NUMBER})|(?P<by> ?[x×] ?)|(?P<dash> ?[-–−] ?)|\+")
 _THOUSANDS = re.compile(r"(?<=\d)[., ]?(?=(?:\d{3})++(?!\d))")
 _ORDINAL = re.compile(r"(\d++)(?:st|nd|rd|th)")
-_TIME = re.compile(r"(\d\d?):(\d\d)")
+_TIME = re.compile(r"(\d\d?):(\d\d) ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
 
 
 def locate(spans: Sequence[str], text: str) -> list[Place | None]:
@@ -62,7 +62,8 @@ def _notations(span: str) -> str | None:
     if ordinal := _ORDINAL.fullmatch(span):
         return rf"{ordinal[1]}(?:\.|ère|ème|er|re|e|\.?[ºª])"
     if time := _TIME.fullmatch(span):
-        return rf"{time[1]}(?:\.| ?h ?){time[2]}"
+        hour = int(time[1]) % 12 + 12 * (time[3] in "pP") if time[3] else int(time[1])
+        return rf"0?{hour}(?:[.:]| ?h ?){time[2]}"
     if not (quantity := _QUANTITY.fullmatch(span)):
         return None
     numbers, unit = _IN_A_QUANTITY.sub(_notation, quantity["numbers"]), quantity["unit"]
