@@ -141,3 +141,34 @@ def test_a_damaged_file_gives_a_picture_or_a_picture_error(kind, position, byte)
         assert open_picture(bytes(content)).mode == "RGB"
     except PictureError as error:
         assert str(error).startswith("The picture ")
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_strip_comes_out_small(turned):
+    strip = Image.new("1", (40, 79_000))
+    strip.paste(1, (0, 0, 40, 39_500))
+    strip = strip.transpose(Image.Transpose.TRANSPOSE) if turned else strip
+    levels = np.asarray(open_picture(saved(strip, "PNG")))[..., 0]
+    levels = levels.T if turned else levels
+    assert levels.shape == (3950, 2)
+    assert (levels[:1975] == 255).all() and (levels[1975:] == 0).all()
+    with pytest.raises(PictureError, match="too many pixels"):
+        open_picture(Image.new("1", (1, 250_001)))
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "L", "P", "CMYK"])
+def test_shrinking_by_tiles_equals_shrinking_the_whole(monkeypatch, mode):
+    monkeypatch.setattr("ugmmt.vision.pictures.KEPT_SIDE", 10)
+    monkeypatch.setattr("ugmmt.vision.pictures._TILE_SIDE", 8)
+    noise = np.random.default_rng(0).integers(0, 256, (31, 50, 4), np.uint8)
+    picture = Image.fromarray(noise if mode == "RGBA" else noise[..., :3]).convert(mode)
+    whole = picture.convert("RGBA" if mode == "RGBA" else "RGB").reduce(3).convert("RGBA")
+    expected = Image.alpha_composite(Image.new("RGBA", whole.size, "white"), whole).convert("RGB")
+    assert open_picture(picture).tobytes() == expected.tobytes()
+
+
+def test_webp_has_a_lower_limit(monkeypatch):
+    monkeypatch.setattr("ugmmt.vision.pictures.MAX_WEBP_PIXELS", 64 * 32 - 1)
+    assert open_picture(saved(quarters(), "PNG")).size == (64, 32)
+    with pytest.raises(PictureError, match=r"too many pixels \(64 by 32\)"):
+        open_picture(saved(quarters(), "WEBP"))

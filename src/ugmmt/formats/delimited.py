@@ -19,6 +19,7 @@ SEPARATORS = ",;\t|"
 MAX_CELL_CHARACTERS = 10_000_000
 _NO_SEPARATOR = "\uffff"  # Not a character, so no text holds it.
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_FENCE = re.compile(r"```\s*")  # Below a table copied from a chat. The one above is a title.
 _FORMULA = re.compile(r"'*\s*[=+\-@]\s*\S")
 _NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+)?\s*%?\s*")
 
@@ -59,7 +60,8 @@ class _Layout:
         line = self.skipped_lines + 1
         try:
             for row in reader:
-                yield line, row
+                if not (self.titles and _FENCE.fullmatch("".join(row))):
+                    yield line, row
                 line = self.skipped_lines + reader.line_num + 1
         except csv.Error as error:
             where = f"{self.file.path}, line {line}"

@@ -23,8 +23,8 @@ _SAMPLE_BYTES = 1 << 24
 _BLOCK_BYTES = 1 << 18
 _LONE_RETURN = re.compile(r"\r(?![\r\n])")
 _WORD_BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
-# Windows-1252's "ß" and a closing quote happen to be UTF-8 too, for a letter in U+07C0-07FF.
-_NO_SIGN_OF_UTF_8 = re.compile(r"[\x00-\x7f\u07c0-\u07ff]+")
+# In Windows-1252, "ß“" and "é\xa0»" happen to be UTF-8 too, for characters in these ranges.
+_NO_SIGN_OF_UTF_8 = re.compile(r"[\x00-\x7f\u07c0-\u07ff\u9800-\u983f]+")
 
 
 class TextFile:
@@ -130,7 +130,7 @@ def checked_encoding(name: str) -> str:
 def undecodable(where: object, error: UnicodeError) -> UgmmtError:
     if not isinstance(error, UnicodeDecodeError):
         return UgmmtError(f"{where} cannot be decoded: {error}. Check --encoding.")
-    near = error.object[max(error.start - 25, 0) : error.end + 10].decode("ascii", "replace")
+    near = error.object[max(error.start - 25, 0) : error.end + 10].decode("utf-8", "replace")
     return UgmmtError(
         f"{where} is not valid {error.encoding} near {near!r}. "
         "Repair it there, or name the file's encoding with --encoding."
@@ -167,7 +167,7 @@ def _encoding_of(sample: bytes, path: object) -> str:
 def _is_damaged_utf_8(sample: bytes) -> bool:
     """Other encodings seldom form UTF-8's sequences by chance, and never mostly."""
     beyond_ascii = _NO_SIGN_OF_UTF_8.sub("", sample.decode("utf-8", "replace"))
-    damaged = beyond_ascii.count("\ufffd")
+    damaged = beyond_ascii.count("\ufffd") - sample.count("\ufffd".encode())
     return sample.startswith(codecs.BOM_UTF8) or 0 < damaged <= len(beyond_ascii) - damaged
 
 

@@ -17,6 +17,8 @@ from ugmmt.errors import UgmmtError
 MAX_PIXELS = 120_000_000
 MAX_JPEG_PIXELS = 210_000_000
 """Phones make JPEGs this large, and they are decoded at an eighth of their size."""
+MAX_WEBP_PIXELS = 52_000_000
+"""Its decoder, like AVIF's, holds several copies: 16 bytes a pixel."""
 MAX_SIDE = 250_000
 KEPT_SIDE = 768
 """A large picture shrinks by a whole factor, but its short side stays at least this long."""
@@ -97,7 +99,8 @@ def _read_header(file: BinaryIO) -> Image.Image:
 
 def _decode(picture: Image.Image, what: str) -> Image.Image:
     width, height = picture.size
-    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+    most = MAX_WEBP_PIXELS if picture.format in ("WEBP", "AVIF") else MAX_PIXELS
+    if width * height > most or max(width, height) > MAX_SIDE:
         raise PictureError(f"{what} has too many pixels ({width:,} by {height:,}). Scale it down.")
     if width * height == 0:
         raise PictureError(f"{what} has no pixels. Give another.")

@@ -381,6 +381,13 @@ def test_a_damaged_or_exploding_workbook_is_refused(tmp_path, spoil, message):
         open_table(source, required=["text"])
 
 
+def test_a_buttons_anchor_is_not_taken_for_a_row(tmp_path):
+    button = b'<controls><control><from xmlns:d="d"><d:row>7</d:row></from></control></controls>'
+    source = simple(tmp_path / "a.xlsx", ["text"], ["a"])
+    rewritten(source, lambda _, part: part.replace(b"</worksheet>", button + b"</worksheet>"))
+    assert button in parts(add(source, tmp_path / "b.xlsx", de=["x"]))[SHEET]
+
+
 def test_the_limit_on_xml_is_for_a_row_and_not_for_the_sheet(tmp_path, monkeypatch):
     monkeypatch.setattr("ugmmt.formats.workbook.package.MAX_ELEMENT_BYTES", 100_000)
     write_rows(tmp_path / "long.xlsx", ["text"], [["a" * 30_000]] * 10)

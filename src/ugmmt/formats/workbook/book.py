@@ -61,13 +61,11 @@ class Book:
         """Yield the rows that the file holds. Then `frame` gains the sheet's XML without them."""
         number = 0
         with self.package.reading():
-            for row in self.package.elements(sheet.part, "row", root=True):
-                if (parent := row.getparent()) is None:
+            for row in self.package.elements(sheet.part, "row", inside="sheetData", root=True):
+                if row.getparent() is None:
                     if frame is not None:
                         frame.append(row)
                     return
-                if local_name(parent) != "sheetData":
-                    continue
                 before, number = number, int(float(row.get("r", number + 1)))
                 if not before < number <= MAX_ROWS:
                     raise ValueError(f"row {number} of {sheet.name} is out of place")

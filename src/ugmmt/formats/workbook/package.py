@@ -62,10 +62,12 @@ class Package:
             while block := file.read(_BLOCK_BYTES):
                 yield block
 
-    def elements(self, part: str, *names: str, root: bool = False) -> Iterator[Element]:
+    def elements(
+        self, part: str, *names: str, inside: str = "", root: bool = False
+    ) -> Iterator[Element]:
         """Yield the elements of these names, each of which leaves the tree as the next comes.
 
-        With `root`, what is left of the tree comes last.
+        With `inside`, only that element's children count. With `root`, what is left comes last.
         """
         parser = etree.XMLPullParser(
             ("end",) if names else (),
@@ -81,6 +83,8 @@ class Package:
                 parser.feed(block)
                 held += len(block)
                 for _, element in parser.read_events():
+                    if inside and local_name(element.getparent()) != inside:
+                        continue
                     if spent is None:
                         _refuse_doctype(element)
                     else:  # Only now: the parser may still have been adding to its tail.
