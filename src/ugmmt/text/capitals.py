@@ -5,7 +5,7 @@ from itertools import groupby
 
 import regex
 
-from ugmmt.text.names import GIVEN_NAMES
+from ugmmt.text.proper_names import GIVEN_NAMES
 
 _ACRONYMS = frozenset(
     """AC AI API BIOS CEO CPU DIY EU FAQ FBI GIF GPU HDMI ID IP JPEG JSON LED NASA NATO OK OLED PIN

@@ -9,8 +9,8 @@ from typing import Literal
 from ugmmt.text.grouping import grouped, pairs_in, round_whole_words
 from ugmmt.text.lexicon import WORD, Lexicon
 from ugmmt.text.marks import PLACEHOLDERS
-from ugmmt.text.names import hold_names
 from ugmmt.text.normalisation import plain, respaced, tidy
+from ugmmt.text.proper_names import hold_names
 from ugmmt.text.quotes import QUOTE
 from ugmmt.text.segmentation import cut_to_fit
 from ugmmt.text.sentence import Edge, SourceSentence, Span

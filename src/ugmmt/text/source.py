@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ugmmt.errors import UgmmtError
+from ugmmt.text.given_translations import split_translation
 from ugmmt.text.icu import CHOICES, OPENS_A_CHOICE, hold_choices, variants
 from ugmmt.text.layout import Choice, Flow, Framed, Run
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.text.line_breaks import unwrap
+from ugmmt.text.markup import hold_syntax
 from ugmmt.text.mending import as_scored
-from ugmmt.text.pairing import split_translation
 from ugmmt.text.protecting import Reading, body_of, protect
 from ugmmt.text.segmentation import split_sentences
 from ugmmt.text.sentence import SourceSentence
-from ugmmt.text.syntax import hold_syntax
 from ugmmt.text.vault import ANY_HELD, Frame, Kind, Vault
 
 __all__ = [

@@ -8,11 +8,11 @@ from ugmmt.text.icu import CHOICES, OPENS_A_CHOICE, hold_choices, variants
 from ugmmt.text.layout import Choice, Flow, Framed, Run
 from ugmmt.text.line_breaks import LINE_BREAK
 from ugmmt.text.locating import Place, locate
+from ugmmt.text.markup import hold_syntax
 from ugmmt.text.normalisation import plain, tidy
 from ugmmt.text.protecting import body_of
 from ugmmt.text.segmentation import share_out, split_sentences
 from ugmmt.text.sentence import Edge, SourceSentence, Span
-from ugmmt.text.syntax import hold_syntax
 from ugmmt.text.vault import ANY_HELD, Frame, Vault
 
 _MARK_AND_LETTER = re.compile(r"(?<=⟧)(?=[^\W_])(?!s\b)|(?<=[^\W_]|⟧)(?=⟦)")

@@ -7,7 +7,7 @@ import html
 
 import regex
 
-from ugmmt.text.markdown import hold_markdown
+from ugmmt.text.inline_markdown import hold_markdown
 from ugmmt.text.marks import MASK
 from ugmmt.text.tags import TAG, hold_tag, pair_tags
 from ugmmt.text.values import ONLY_WORDS, UNITS
