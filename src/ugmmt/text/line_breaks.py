@@ -77,7 +77,8 @@ def rewrap(translation: str, breaks: Sequence[Break], spans: Iterable[str]) -> s
         masked = masked.replace(span, "_" * len(span))
     # A line must not begin with punctuation, which may also be a bullet.
     spaces = [space.start() for space in re.finditer(r"(?<!«) (?![-+*#>|–—:;!?»%] |.\Z)", masked)]
-    parts, position, index = [], 0, 0
+    parts: list[str] = []
+    position = index = 0
     for number, each in enumerate(breaks):
         if index == len(spaces):
             # A tag must not be lost for want of a place.

@@ -22,7 +22,7 @@ def well_nested(sentence: SourceSentence, written: str) -> str:
         return written
     tags = _tags(sentence)
     found = [mark for mark in _MARK.findall(written) if mark in tags]
-    turned = {}
+    turned: dict[str, str] = {}
     for opening, closing in sentence.tags:
         if {opening, closing} <= {*found} and found.index(closing) < found.index(opening):
             turned |= {opening: closing, closing: opening}
