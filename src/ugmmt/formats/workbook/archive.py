@@ -14,7 +14,7 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self._file = path.open("wb")
         self._zip = ZipFile(self._file, "w")
-        self._folder = path.parent
+        self._folder = str(path.parent)
 
     def spool(self) -> tempfile.SpooledTemporaryFile[bytes]:
         """Return a nameless file, on the disk that the workbook goes to."""
