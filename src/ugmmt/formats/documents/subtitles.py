@@ -114,7 +114,7 @@ class Subtitles(Document):
             )
         for (at, found), (following, _) in pairwise([*timings, (len(lines) + 1, None)]):
             assert found
-            places = []
+            places: list[tuple[int, int]] = []
             for number in range(at + 1, min(following, len(lines))):
                 is_index = number + 1 == following and lines[number].strip().isdigit()
                 if is_index or not (lines[number].strip() or (lines[number] and not places)):
