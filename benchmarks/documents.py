@@ -1,0 +1,84 @@
+"""CPU time of `translate_file` on a document of each format, and on one ten times as long.
+
+The backend only swaps a word, so the time is that of the format, the pipeline and the job. Every
+segment is different. Start-up is left out, and each figure is the least of --repeats runs.
+
+    python benchmarks/documents.py --output results/documents.json
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Sequence
+from itertools import islice, product
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+from harness import write_report
+
+import ugmmt
+
+FACTOR = 10
+_CUE = "00:00:01{0}000 --> 00:00:03{0}000\nA <b>big</b> dog saw the WORD.\n\n"
+# The head, a segment, and the foot.
+FORMATS = {
+    "html": ("<html><body>", '<p>A <a href="/">big</a> dog saw the WORD.</p>\n', "</body></html>"),
+    "md": ("", "A [big](/) dog saw the WORD.\n\n", ""),
+    "xlf": (
+        '<xliff version="1.2"><file><body>',
+        '<trans-unit id="WORD"><source>A <g id="1">big</g> dog saw the WORD.</source></trans-unit>',
+        "</body></file></xliff>",
+    ),
+    "po": ("", 'msgid "A big dog saw the WORD."\nmsgstr ""\n\n', ""),
+    "json": ("{", '"WORD": "A big dog saw the WORD.",\n', '"count": 0}'),
+    "yml": ("en:\n", "  WORD: A big dog saw the WORD.\n", ""),
+    "srt": ("", "1\n" + _CUE.format(","), ""),
+    "vtt": ("WEBVTT\n\n", _CUE.format("."), ""),
+}
+
+
+class Swapping:
+    source, target = "en", "de"
+    copies_placeholders = True
+
+    def generate(self, sentences: Sequence[Any], beam: int) -> list[str]:
+        return [sentence.text.replace(" dog ", " Hund ") for sentence in sentences]
+
+
+def cpu_seconds(suffix: str, count: int) -> float:
+    head, segment, foot = FORMATS[suffix]
+    words = map("".join, islice(product(ascii_lowercase, repeat=5), count))
+    model = ugmmt.Translator.from_backend(Swapping())
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, f"en.{suffix}"), Path(folder, f"de.{suffix}")
+        source.write_text(head + "".join(segment.replace("WORD", word) for word in words) + foot)
+        started = time.process_time()
+        ugmmt.translate_file(source, output, model=model)
+        seconds = time.process_time() - started
+        assert output.read_text().count("Hund") == count
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--segments", type=int, default=1000, help="in the shorter document")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--output", type=Path, required=True)
+    options = parser.parse_args()
+    report: dict[str, Any] = {"segments": options.segments, "repeats": options.repeats}
+    for suffix in FORMATS:
+        cpu_seconds(suffix, 10)
+        short, long = (
+            min(cpu_seconds(suffix, count) for _ in range(options.repeats))
+            for count in (options.segments, options.segments * FACTOR)
+        )
+        report[suffix] = {
+            "cpu_seconds": [round(short, 3), round(long, 3)],
+            "ratio": round(long / short, 1),
+        }
+    write_report(options.output, report)
+
+
+if __name__ == "__main__":
+    main()
