@@ -18,7 +18,7 @@ PICTURABLE_KINDS = [
     ("sign", 2), ("visual communication", 1), ("document", 1), ("publication", 1),
     ("currency", 1), ("injury", 1), ("blemish", 1), ("gem", 2), ("hair", 1),
 ]  # fmt: skip
-MIN_ZIPF = 2.3  # once in five million words
+MIN_ZIPF = 2.0  # once in ten million words
 
 
 def is_picturable(synset: Synset) -> bool:

@@ -87,6 +87,11 @@ def test_every_noun_is_well_formed(inventory):
         assert all(s.term and s.gender in {"m", "f"} for s in french), lemma
 
 
+def test_2000_nouns_have_several_visible_meanings(inventory):
+    visible = [sum(s.visible for s in inventory.senses(lemma, "de")) for lemma in inventory]
+    assert sum(count >= 2 for count in visible) >= 2000
+
+
 def test_visual_words_have_unit_vectors(inventory):
     everything, colours = inventory.visual_words(), inventory.visual_words("colour")
     assert everything.vectors.shape == (len(everything.words), 768)
