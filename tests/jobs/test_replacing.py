@@ -96,3 +96,11 @@ def test_a_file_that_is_saved_during_the_run_is_not_replaced(corrected, ugmmt, m
     model.meanwhile = lambda: pytest.fail("translated twice")
     ugmmt(AGAIN)
     assert column("out.csv", "translation") == ["fixed", "just now", "C"]
+
+
+def test_forgetting_reuse_erases_no_correction(corrected, ugmmt):
+    line = "translate --input in.csv --output out.csv"
+    assert "kept as out.before-1.csv" in ugmmt(line).err
+    for _ in range(2):
+        assert "kept as" not in ugmmt(f"{line} --reuse out.before-1.csv").err
+    assert column("out.csv", "translation") == ["fixed", "B"]

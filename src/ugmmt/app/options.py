@@ -27,6 +27,7 @@ PictureFolders = Annotated[
     list[Path] | None,
     Option(
         "--images",
+        metavar="FOLDER",
         help="The folder that pictures are read from; by default, the input's. May be repeated.",
     ),
 ]

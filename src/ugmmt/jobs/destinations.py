@@ -70,19 +70,20 @@ class _Table(Destination):
         check_writable(self.anchor, self._source.table)
 
     def write(self, lines: Spool, reuse: Reuse | None) -> None:
-        if (old := self._replaced) and reuse:
-            replacing.refuse_if_saved_since(old)
-            if reuse.left_over(old)[1] or replacing.has_other_edits(
-                old, self._source, self._targets
-            ):
-                replacing.copy_file(self.anchor, copy := replacing.free_name(self.anchor))
-                note(
-                    f"note: {old.path} may hold work that the new one lacks. It is kept as {copy}."
-                )
+        if self._would_lose_work(lines, reuse):
+            replacing.copy_file(self.anchor, copy := replacing.free_name(self.anchor))
+            note(f"note: {self.anchor} may hold work that the new one lacks. It is kept as {copy}.")
         asked = {"alternatives"} if self._models[0].alternatives else set()
         layout = self._layout(sorted(asked | lines.optional_fields))
         finished = outputs.by_row(self._source.rows(), lines)
         outputs.write_table(self.anchor, finished, self._source, layout)
+
+    def _would_lose_work(self, lines: Spool, reuse: Reuse | None) -> bool:
+        source, targets = self._source, self._targets
+        if not ((old := self._replaced) and reuse):
+            return replacing.has_work_missing_from(self.anchor, lines, source, targets)
+        replacing.refuse_if_saved_since(old)
+        return bool(reuse.left_over(old)[1]) or replacing.has_other_edits(old, source, targets)
 
     def _layout(self, optional: Sequence[str]) -> Layout:
         source, targets = self._source, self._targets

@@ -1,7 +1,7 @@
-"""Writing over the file that is reused, without losing what a person wrote in it."""
+"""Writing over an earlier output, without losing what a person wrote in it."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -9,10 +9,11 @@ from ugmmt.errors import UgmmtError
 from ugmmt.formats.table import Table, column_key
 from ugmmt.formats.tables import unread_content
 from ugmmt.jobs.fields import OPTIONAL_FIELDS
+from ugmmt.jobs.line import Line
 from ugmmt.jobs.result_sets import MARKS, NOTE_COLUMN, SCORES_COLUMN, SCORES_SHEET, remarks_in
 from ugmmt.jobs.reuse.files import EarlierTable
-from ugmmt.jobs.rows import Input
-from ugmmt.jobs.stamps import context_digest
+from ugmmt.jobs.rows import Input, Reading
+from ugmmt.jobs.stamps import context_digest, text_digest, translation_digest
 from ugmmt.store.files import atomic_path, file_digest
 
 
@@ -68,6 +69,26 @@ def has_other_edits(old: EarlierTable, source: Input, targets: Sequence[str]) ->
         number not in vouched and context_digest(cells[n] for n in shared) not in known
         for number, cells in enumerate(old.table, 1)
     )
+
+
+def has_work_missing_from(
+    path: Path, lines: Iterable[Line], source: Input, targets: Sequence[str]
+) -> bool:
+    """Whether people settled a line in `path`, which isn't reused, that `lines` lack."""
+    if not path.is_file():
+        return False
+    reading = Reading(text_column=() if source.documents else source.text_columns)
+    try:
+        old = EarlierTable.open(path, source, reading, targets)
+        settled = {(each.basis.text, *each.outcome) for each in old.lines() if each.is_human}
+    except UgmmtError:  # It is no output for these columns and languages.
+        return False
+    for line in lines if settled else ():
+        record = line.record
+        settled.discard(
+            (text_digest(record.source), translation_digest(record.translation), line.status)
+        )
+    return bool(settled)
 
 
 def free_name(path: Path) -> Path:

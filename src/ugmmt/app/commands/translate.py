@@ -40,15 +40,22 @@ def translate(
     ] = None,
     reuse: Annotated[
         list[Path] | None,
-        Option(help="An earlier output, or a review page's CSV, to keep. May be repeated."),
+        Option(
+            metavar="FILE",
+            help="An earlier output, or a review page's CSV, to keep. May be repeated.",
+        ),
     ] = None,
     model: Annotated[
         list[str] | None,
-        Option(help=f"{options.MODELS} By default {DEFAULT_MODEL}. May be one for each target."),
+        Option(
+            metavar="NAME",
+            help=f"{options.MODELS} By default {DEFAULT_MODEL}. May be one for each target.",
+        ),
     ] = None,
     source: options.Source = None,
     target: Annotated[
-        list[str] | None, Option(help="The target language, such as fr. May be repeated.")
+        list[str] | None,
+        Option(metavar="CODE", help="The target language, such as fr. May be repeated."),
     ] = None,
     glossary: Annotated[
         Path | None, Option(help="A table of terms: source and target, or a column a language.")
@@ -57,7 +64,8 @@ def translate(
     beam: options.Beam = 5,
     as_json: options.Json = False,
     text_column: Annotated[
-        list[str] | None, Option(help="The column of source texts, if not `text`. May be repeated.")
+        list[str] | None,
+        Option(metavar="NAME", help="The column of source texts, if not `text`. May be repeated."),
     ] = None,
     image_column: options.ImageColumn = None,
     id_column: options.IdColumn = None,
