@@ -87,7 +87,7 @@ def test_a_workbook_that_was_sorted_and_edited_is_brought_up_to_date(ugmmt, mode
     assert list(read_output("b.xlsx")[0]) == list(read_output("a.xlsx")[0])
     assert column("b.xlsx", "title_de") == ["SCARF", "TOP HAT", "Kappe", "CAP"]
     corrected = [e for e in scores("b.xlsx") if e["review_status"] == "corrected"]
-    assert [(e["row"], e["target"]) for e in corrected] == [(1, "fr"), (3, "de")]
+    assert [(e["row"], e["target"]) for e in corrected] == [(2, "fr"), (4, "de")]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])

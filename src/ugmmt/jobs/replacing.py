@@ -57,9 +57,10 @@ def has_other_edits(old: EarlierTable, source: Input, targets: Sequence[str]) ->
     if not (source.table and source.columns):
         return False
     renewed = {n for each in old.sets if each.target in targets for n in each.positions.values()}
-    renewed |= {pair[1] for pair in old.pairs} | set(
-        map(old.table.find, (NOTE_COLUMN, SCORES_COLUMN))
-    )
+    renewed |= {translation for _, translation, *_ in old.pairs}
+    renewed |= {
+        n for name in (NOTE_COLUMN, SCORES_COLUMN) if (n := old.table.find(name)) is not None
+    }
     places = {n: source.table.find(name) for n, name in enumerate(old.table.columns) if name}
     shared = {n: place for n, place in places.items() if place is not None and n not in renewed}
     # A stamp vouches for the row's own cells, but not for another language's.

@@ -14,7 +14,7 @@ from ugmmt.jobs.stamps import Stamp, column_digest, context_digest, first_versio
 SCORES_SHEET = "ugmmt scores"
 SCORES_COLUMN = "ugmmt_scores"
 NOTE_COLUMN = "review_note"
-MARKS = ("ok", "reference")
+MARKS: tuple[str, ...] = ("ok", "reference")
 
 _JSON_ONLY = ("source", "image", "words", "retrieved")
 _TRANSLATED = re.compile(r"(.+)_[a-z]{2}(-[a-z0-9]+)?")

@@ -31,6 +31,7 @@ class WideLayout(AfterOwnColumns):
         on_sheet: bool,
     ) -> None:
         super().__init__(source)
+        self._workbook = source.table if source.table and source.table.sheet else None
         self._earlier, self._as_json = earlier, as_json
         names = [translation_column(c, target) for c in source.text_columns for target in targets]
         self._places = {name: self._place(name) for name in [*names, NOTE_COLUMN]}
@@ -64,7 +65,7 @@ class WideLayout(AfterOwnColumns):
         if self._scores is not None:
             cells[self._scores] = scores if scores and self._sheet is None else ""
         if self._sheet is not None:
-            where = {"row": row.number, "key": row.key}
+            where = {"row": self._shown_number(row), "key": row.key}
             self._sheet += [
                 tuple(map((each | where).get, _SHEET_COLUMNS)) for each in scores.values()
             ]
@@ -74,6 +75,10 @@ class WideLayout(AfterOwnColumns):
         if self._sheet is None:
             return {}
         return {SCORES_SHEET: map(list, chain([_SHEET_COLUMNS], self._sheet))}
+
+    def _shown_number(self, row: Row) -> int:
+        """Return the number that a spreadsheet shows beside the row in the output."""
+        return self._workbook.row_number(row.number - 1) if self._workbook else row.number + 1
 
     def _scores_of(self, line: Line) -> dict[str, Any]:
         values = json_values(line) if self._as_json else cell_values(line)

@@ -10,7 +10,7 @@ from ugmmt.formats.table import as_cell, column_key
 from ugmmt.formats.tables import MissingColumn, Table, open_table, sheet_names
 from ugmmt.jobs.line import REVIEW_COLUMNS
 from ugmmt.jobs.picture_folders import PictureFolders
-from ugmmt.jobs.result_sets import NOTE_COLUMN, ResultColumns, ResultSet, result_set
+from ugmmt.jobs.result_sets import MARKS, NOTE_COLUMN, ResultColumns, ResultSet, result_set
 from ugmmt.jobs.reuse.doubts import BOTH_EDITED, WHICH_LANGUAGE, doubted
 from ugmmt.jobs.reuse.earlier import Earlier, earlier_in
 from ugmmt.jobs.reuse.scores import scores_of, translation_column
@@ -175,7 +175,7 @@ class EarlierTable:
             suffixes = [f"_{column_key(target)}", *[""] * (len(self._targets) == 1)]
             for suffix in [each for each in suffixes if f"translation{each}" in keys][:1]:
                 found = result_set(keys, suffix)
-                bare = {name: keys.index(name) for name in ("ok", "reference") if name in keys}
+                bare = {name: keys.index(name) for name in MARKS if name in keys}
                 marks = found.marks or (bare if len(self._targets) == 1 else {})
                 sets.append(replace(found, target=target, marks=marks))
         if not sets and not self.scores:

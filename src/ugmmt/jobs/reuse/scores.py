@@ -54,7 +54,7 @@ class SheetScores(Scores):
     """People sort, add and edit rows, so a row finds its scores by what their stamps hold."""
 
     def __init__(self, table: Table, results: ResultColumns) -> None:
-        self._results = results
+        self._table, self._results = table, results
         self._lines: list[str] = []
         self._index: dict[int, int] = {}
         self._pairs: dict[str, tuple[int | None, int | None]] = {}
@@ -79,7 +79,7 @@ class SheetScores(Scores):
 
     def of_row(self, number: int, cells: Sequence[str], image: str) -> RowScores:
         key = key_digest(self._key[1], cells[self._key[0]]) if self._key else ""
-        found = {}
+        row, found = str(self._table.row_number(number - 1)), {}
         for name, (text, translation) in self._pairs.items():
             if text is None or translation is None:
                 continue
@@ -87,7 +87,7 @@ class SheetScores(Scores):
                 "", text_digest(cells[text]), key, context=self._results.context(cells, text)
             )
             now = now._replace(translation=translation_digest(cells[translation]))
-            places = (self._index.get(hash(clue)) for clue in _clues(name, str(number), image, now))
+            places = (self._index.get(hash(clue)) for clue in _clues(name, row, image, now))
             if (place := next((each for each in places if each is not None), None)) is not None:
                 found[name] = json.loads(self._lines[place])
         return found
