@@ -16,7 +16,7 @@ from augment import Augmenter
 from corpus import LANGUAGES, WORD, Pair, is_formal, load
 from nouns import Genders
 from phrases import Parsed, coverage, is_command, parse
-from templates import Templates
+from templates import Templates, title_case
 
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS
 
@@ -90,7 +90,9 @@ def examples(work: Path, language: str, english: Any) -> list[tuple[str, str]]:
     written = parsed(of("written"))
     augment = Augmenter(everyday, language, random)
     rows = [augment(each) for each in chosen + written * (WRITTEN_TIMES - 1)]
-    rows += [(each.pair.source, each.pair.target) for each in written]
+    for source, target in ((each.pair.source, each.pair.target) for each in written):
+        is_title = source[-1].isalpha() and source[0].isupper() and random.random() < 0.5
+        rows.append((title_case(source) if is_title else source, target))
 
     subjects = [each.texts(phrase) for each in everyday[TATOEBA:] for phrase in each.subjects]
     fragments = [texts for texts in subjects if re.fullmatch(r"(\w+ ){2,}\w+", texts[0])]

@@ -80,6 +80,12 @@ def _french(determiner: str, noun: Noun, colour: list[str] | None) -> str:
     return article + noun.lemma + (f" {colour[2 + feminine]}" if colour else "")
 
 
+def title_case(text: str) -> str:
+    return re.sub(
+        r"\b(?!(?:with|for|and|the)\b)[a-z](?=\w\w)", lambda match: match[0].upper(), text
+    )
+
+
 def _capitalised(text: str) -> str:
     return re.sub(r"^(\| |\[1 )*\w", lambda match: match[0].upper(), text)
 
@@ -149,7 +155,7 @@ class Templates:
             extra = self._pick(_EXTRAS[kind].split(","))
             source, target = f"{source} {extra[0]}", f"{target} {extra[1]}"
         if not required and random.random() < 0.3:
-            source = re.sub(r"\b(?!with|for)[a-z](?=\w\w)", lambda match: match[0].upper(), source)
+            source = title_case(source)
         ending = random.choice(["", "", "", "", ", @", " - @"])
         return _numbered(_capitalised(source) + ending), _numbered(_capitalised(target) + ending)
 
