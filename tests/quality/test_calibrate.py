@@ -10,7 +10,8 @@ from toy import ACTIONS, COLOURS, PEOPLE, picture
 
 from ugmmt.backends.neural.backend import NeuralBackend
 from ugmmt.errors import UgmmtError
-from ugmmt.evaluation.calibrate import Judged, calibrate
+from ugmmt.evaluation.calibrate import calibrate
+from ugmmt.evaluation.judged_rows import Judged
 from ugmmt.evaluation.metrics.confidence import auroc, calibration_error
 from ugmmt.pipeline.stages import Pipeline
 from ugmmt.quality.calibration import FILE_NAME
@@ -129,7 +130,35 @@ def test_under_a_thousand_rows_only_certify_and_never_on_fitted_rows(calibrated,
     assert (report.fitted_on, report.seen_before, report.certified_on) == (0, 300, 300)
     before, after = (json.loads((f / FILE_NAME).read_text()) for f in (folder, tmp_path / "again"))
     assert before["estimator"] == after["estimator"]
-    assert after["threshold"] <= before["threshold"]
+
+
+def test_a_higher_risk_lowers_the_threshold(calibrated, tmp_path):
+    strict, lenient = (
+        calibrate(calibrated, toy_rows(600, 8), tmp_path / str(risk), **EXACT | {"risk": risk})
+        for risk in (0.1, 0.6)
+    )
+    assert lenient.threshold < strict.threshold and lenient.passed > strict.passed
+
+
+def test_an_edited_translation_does_not_vouch_for_the_models_own(calibrated, tmp_path):
+    rows = toy_rows(100, 9)
+    records, _ = translated(calibrated, rows)
+    judged = [
+        Judged(row.text, row.picture, "Von Hand verbessert." if n < 15 else own.translation, True)
+        for n, (row, own) in enumerate(zip(rows, records, strict=True))
+    ]
+    report = calibrate(calibrated, judged, tmp_path / "out", beam=1)
+    assert report.not_its_own == 15 and report.acceptable <= report.certified_on - 15
+
+
+def test_failed_attempts_are_counted_in_the_out_folder_until_one_succeeds(calibrated, tmp_path):
+    def attempt(rows, risk):
+        return calibrate(calibrated, toy_rows(rows, 10), tmp_path / "out", **EXACT | {"risk": risk})
+
+    reports = [attempt(*each) for each in [(5, 0.1), (40, 0.1), (41, 0.1), (200, 0.5), (5, 0.1)]]
+    assert [report.threshold is None for report in reports] == [True, True, True, False, True]
+    # Five rows could certify nothing, so they use up no chance.
+    assert [report.attempt for report in reports] == [1, 1, 2, 3, 1]
 
 
 def test_a_thousand_rows_fit_afresh(calibrated, tmp_path):
@@ -191,7 +220,7 @@ def test_out_may_be_the_same_model_but_nothing_else(toy_run, tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [('"version": 1', '"version": 99'), ('"lines"', '"x"'), ('"entropy"', '"x"'), ("{", "")],
+    [('"version": 2', '"version": 99'), ('"lines"', '"x"'), ('"entropy"', '"x"'), ("{", "")],
 )
 def test_a_damaged_calibration_is_refused(folder, tmp_path, old, new):
     path = shutil.copytree(folder, tmp_path / "copy") / FILE_NAME

@@ -33,11 +33,18 @@ def test_ok_judges_the_translation_in_its_row(calibrate, tmp_path, suffix):
     rows = [[TEXT, "", RIGHT, "yes", ""], [TEXT, "", WRONG, "no", RIGHT]] * 80
     rows += [["", "", "", "", ""], [TEXT, "", RIGHT, "", ""]]
     write_rows(tmp_path / f"review{suffix}", REVIEW_COLUMNS, rows)
-    done = calibrate(f"--input review{suffix} --risk 0.2 --out model")
+    done = calibrate(f"--input review{suffix} --risk 0.2 --out model --for-score")
     assert done.status == 0 and "random sample" in done.out and "1 rows have no ok" in done.err
     report = json.loads((tmp_path / "model/calibration.json").read_text())["report"]
     assert (report["rows"], report["auroc"], report["passed_unacceptable"]) == (160, 1, 0)
     assert report["passed"] == report["acceptable"] > 0
+
+
+def test_translations_that_are_not_the_models_own_are_refused(calibrate, tmp_path):
+    write_rows(tmp_path / "review.csv", REVIEW_COLUMNS, [[TEXT, "", WRONG, "yes", ""]] * 3)
+    done = calibrate("--input review.csv --out model")
+    assert done.status == 2 and "not this model's" in done.err and "--for-score" in done.err
+    assert not (tmp_path / "model").exists()
 
 
 def test_a_table_as_excel_saves_it_is_read(tmp_path):
@@ -53,9 +60,11 @@ def test_a_prepared_folder_gives_its_validation_rows(calibrate, toy_data):
 
 
 def test_a_missing_picture_is_an_error_but_costs_no_calibration(calibrate, tmp_path, monkeypatch):
-    from ugmmt.vision.inputs import Eyes, Sight
+    from ugmmt.vision.inputs import ImageFeatures, PictureReader
 
-    monkeypatch.setattr(Eyes, "see", lambda _, given: [Sight(error="Missing.")] * len(given))
+    monkeypatch.setattr(
+        PictureReader, "read", lambda _, given: [ImageFeatures(error="Missing.")] * len(given)
+    )
     (tmp_path / "in.csv").write_text(f"text,image,ok\n{TEXT},gone.jpg,yes\n")
     done = calibrate("--input in.csv --out model")
     assert done.status == 1 and "--images" in done.err and (tmp_path / "model").is_dir()

@@ -42,6 +42,21 @@ def test_the_simulation_catches_a_threshold_that_only_suits_the_sample(world):
     assert share_of_broken_promises(naive, world) > 3 * FAILURE
 
 
+def test_adding_rows_after_each_failure_keeps_the_promise():
+    def broken(attempt_of):
+        """Every line is just too risky, and all are equally confident: any success is false."""
+        rng, count = np.random.default_rng(0), 0
+        for _ in range(300):
+            acceptable = rng.random(3200) >= 0.2001
+            count += any(
+                certify(np.full(rows, 0.95), acceptable[:rows], 0.2, attempt_of(look)) is not None
+                for look, rows in enumerate((50, 100, 200, 400, 800, 1600, 3200), 1)
+            )
+        return count / 300
+
+    assert broken(lambda look: look) <= FAILURE < broken(lambda look: 1)
+
+
 def test_five_hundred_rows_pass_most_of_what_could_pass():
     rng = np.random.default_rng(1)
     thresholds = [certify(*sample("calibrated", 500, rng), 0.2) or 1.0 for _ in range(50)]

@@ -6,7 +6,7 @@ import pytest
 from ugmmt.data.prepared import PreparedData
 from ugmmt.errors import UgmmtError
 from ugmmt.quality.picture_match import WEIGHTS, Matcher, fit_matcher
-from ugmmt.quality.review_rule import MISMATCH, Assessor
+from ugmmt.quality.review_rule import MISMATCH
 from ugmmt.training import export
 from ugmmt.training.settings import Settings
 from ugmmt.translator import Translator
@@ -59,7 +59,11 @@ def test_a_saved_matcher_scores_alike_and_a_damaged_one_is_refused(matcher, tmp_
 
 def test_only_the_row_with_the_wrong_picture_gets_the_reason(matcher, toy_run):
     translator = Translator.load(toy_run, device="cpu")
-    translator = Translator(replace(translator.pipeline, assessor=Assessor(None, None, matcher)))
+    translator = Translator(
+        replace(
+            translator.pipeline, assessor=replace(translator.pipeline.assessor, matcher=matcher)
+        )
+    )
     records = translator.translate(["A ban."] * 3, [None, LOOKS[0], -LOOKS[0]], beam=1)
     assert [MISMATCH in record.reasons for record in records] == [False, False, True]
     assert records[2].review

@@ -12,7 +12,7 @@ from ugmmt.progress import note
 from ugmmt.store.files import fingerprint
 
 if TYPE_CHECKING:
-    from ugmmt.evaluation.calibrate import Judged
+    from ugmmt.evaluation.judged_rows import Judged
 
 
 def draw_sample(source: Input, count: int, scoring: bool) -> Input:
@@ -48,7 +48,8 @@ def draw_sample(source: Input, count: int, scoring: bool) -> Input:
 
 def read_judged(path: Path, reading: Reading) -> list["Judged"]:
     """Return the rows that have a text, and an `ok` or a `reference`."""
-    from ugmmt.evaluation.calibrate import MOST_ROWS, Judged
+    from ugmmt.evaluation.calibrate import MOST_ROWS
+    from ugmmt.evaluation.judged_rows import Judged
 
     source = from_file(path, reading)
     translation = reading.translation_column or "translation"

@@ -10,6 +10,7 @@ from ugmmt.pipeline.alternatives import add_alternatives, alternatives_of
 from ugmmt.pipeline.estimate import estimate_quality
 from ugmmt.pipeline.generate import force, generate
 from ugmmt.pipeline.pictures import attach_pictures, retrieve_pictures
+from ugmmt.pipeline.repair import repair
 from ugmmt.pipeline.restore import restore
 from ugmmt.pipeline.segment import segment
 from ugmmt.pipeline.terms import apply_glossary, check_terms
@@ -46,6 +47,7 @@ class Pipeline:
         passages = self._with_pictures(passages, pictures)
         passages = apply_glossary(glossary, passages)
         passages = generate(self.backend, passages, beam)
+        passages = repair(self.backend, self.assessor.checker, passages, beam)
         passages = check_terms(restore(passages))
         return add_alternatives(self.backend, passages, beam, alternatives)
 

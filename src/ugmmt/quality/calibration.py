@@ -15,7 +15,7 @@ from ugmmt.quality.word_confidence import WordModel
 from ugmmt.store.files import read_versioned, write_versioned
 
 FILE_NAME = "calibration.json"
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,18 @@ class Calibration:
     """A short digest of each row that the estimator has seen, and so cannot be certified on."""
     report: dict[str, Any] = field(default_factory=dict)
     """What `calibrate` found, for whoever reads the file."""
+    failed_attempts: int = 0
+    """How often in a row no threshold could be certified. Each makes the next test stricter."""
 
     def save(self, folder: Path) -> None:
         content: dict[str, Any] = {"threshold": self.threshold, "report": self.report}
+        content["failed_attempts"] = self.failed_attempts
         if (estimator := self.estimator) is not None:
             vocabulary = estimator.vocabulary
             content["estimator"] = {
                 "words": estimator.words and _described_words(estimator.words),
                 "lines": _described(estimator.lines),
+                "grave_errors": estimator.grave_errors and _described(estimator.grave_errors),
                 "usual_rare_share": vocabulary.usual_rare_share,
                 "vocabulary": None if vocabulary.is_the_models else " ".join(vocabulary.sources),
             }
@@ -53,7 +57,10 @@ class Calibration:
             estimator = (
                 _estimator(stored["estimator"], vocabulary) if "estimator" in stored else None
             )
-            return cls(estimator, threshold, stored["fitted_on"].split(), stored["report"])
+            attempts = max(int(stored.get("failed_attempts", 0)), 0)
+            return cls(
+                estimator, threshold, stored["fitted_on"].split(), stored["report"], attempts
+            )
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise UgmmtError(
                 f"{path} is damaged ({error!r}). Delete it, and run `ugmmt calibrate` again."
@@ -65,12 +72,12 @@ def _estimator(stored: dict[str, Any], vocabulary: Vocabulary | None) -> Estimat
         vocabulary = Vocabulary(dict.fromkeys(stored["vocabulary"].split(), 1))
     if vocabulary is None:
         raise ValueError("the lexicon that it was made with is missing")
-    if not 0 < (share := stored["usual_rare_share"]) < 1:
+    if not (0 < (share := stored["usual_rare_share"]) < 1 or vocabulary.is_open):
         raise ValueError(f"{share} is no share")
     words = stored["words"] and _word_model(stored["words"])
-    return Estimator(
-        replace(vocabulary, usual_rare_share=share), words, _regression(stored["lines"])
-    )
+    grave_errors = _regression(stored["grave_errors"]) if stored.get("grave_errors") else None
+    vocabulary = replace(vocabulary, usual_rare_share=share)
+    return Estimator(vocabulary, words, _regression(stored["lines"]), grave_errors)
 
 
 def _described_words(words: WordModel) -> dict[str, Any]:

@@ -41,6 +41,11 @@ class Vocabulary:
     is_the_models: bool = False
     """Whether the words are those of training, and not only of calibration."""
 
+    @property
+    def is_open(self) -> bool:
+        """Whether no text is out of domain, as for a general-purpose model."""
+        return not self.sources
+
     @classmethod
     def of_lexicon(cls, lexicon: Lexicon) -> Self:
         sources, targets = (
@@ -68,6 +73,8 @@ class Vocabulary:
 
     def familiarity(self, wordings: list[Wording]) -> np.ndarray:
         """Return the chance, by Bayes' rule, that each sentence is text of the familiar kind."""
+        if self.is_open:
+            return np.ones(len(wordings))
         common, rare = _tally(wordings)
         usual = self.usual_rare_share
         evidence = np.outer(rare, np.log(1 + _REPLACED * (1 - usual) / usual))

@@ -8,15 +8,22 @@ import numpy as np
 
 from ugmmt.passage import Part, Passage
 from ugmmt.quality.domain import Vocabulary, Wording
-from ugmmt.quality.regression import Regression, sigmoid
+from ugmmt.quality.meaning.checker import Comparison, MeaningChecker
+from ugmmt.quality.regression import Regression, Signals, sigmoid
 from ugmmt.quality.signals import Measured
 from ugmmt.quality.word_confidence import Labels, WordModel
 from ugmmt.quality.word_labels import right_words
 
 _LINE_RIDGE = 6.0
 _FEWEST_WRONG_WORDS = 50
+_FEWEST_PLANTED = 30
+_GRAVE_SHARE = 0.25
+"""The share of lines that is taken to have a grave error, before their signals are known."""
 _UNTRANSLATED_NAME = 0.5
 """Nothing shows whether a sentence that is only a name was one, or held unknown words."""
+
+Comparisons = Sequence[Sequence[Comparison]]
+"""For each passage, one for each part."""
 
 
 class Verdict(NamedTuple):
@@ -34,6 +41,7 @@ class Sentences:
     """The sentences of some passages that have anything to judge: words, or at least a name."""
 
     parts: list[Part]
+    comparisons: list[Comparison]
     rows: np.ndarray
     """The number of each one's passage."""
     wordings: list[Wording]
@@ -42,21 +50,39 @@ class Sentences:
     """The numbers of those that the model read."""
 
     @classmethod
-    def of(cls, passages: Sequence[Passage], vocabulary: Vocabulary) -> Self:
+    def of(
+        cls, passages: Sequence[Passage], comparisons: Comparisons, vocabulary: Vocabulary
+    ) -> Self:
         found = [
-            (row, part)
+            (row, part, comparison)
             for row, passage in enumerate(passages)
-            for part in passage.parts
+            for part, comparison in zip(passage.parts, comparisons[row], strict=True)
             if part.scores is not None or part.sentence.names
         ]
-        parts, rows = [part for _, part in found], np.array([row for row, _ in found], int)
+        parts, rows = [each[1] for each in found], np.array([each[0] for each in found], int)
         wordings = [vocabulary.read(part.sentence) for part in parts]
         decoded = np.flatnonzero([part.scores is not None for part in parts])
-        return cls(parts, rows, wordings, vocabulary.familiarity(wordings), decoded)
+        familiarity = vocabulary.familiarity(wordings)
+        return cls(parts, [each[2] for each in found], rows, wordings, familiarity, decoded)
 
     def measured(self, vocabulary: Vocabulary) -> Measured:
-        parts = [self.parts[number] for number in self.decoded]
-        return Measured(parts, [self.wordings[number] for number in self.decoded], vocabulary)
+        return Measured(
+            [self.parts[number] for number in self.decoded],
+            [self.comparisons[number] for number in self.decoded],
+            [self.wordings[number] for number in self.decoded],
+            vocabulary,
+        )
+
+
+class Examples(NamedTuple):
+    """What an estimator is fitted on. Every passage has scores."""
+
+    judged: Sequence[Passage]
+    verdicts: Sequence[Verdict]
+    references: Sequence[Passage] = ()
+    """Right translations in other words than the model's."""
+    planted: Sequence[Passage] = ()
+    """Right translations that were given a grave error."""
 
 
 @dataclass(frozen=True)
@@ -65,50 +91,90 @@ class Estimator:
     words: WordModel | None
     """None if no row showed which words were wrong."""
     lines: Regression
+    grave_errors: Regression | None = None
+    """The chance that a line has none. None in a calibration of version 1."""
 
     def confidences(self, sentences: Sentences) -> tuple[np.ndarray, np.ndarray | None]:
         """Return the confidence of each sentence, and of each word that the model wrote.
 
-        The fit has seen no foreign text, so the chance that a sentence is such counts against it.
+        The fit has seen no out-of-domain text, so the chance that a sentence is such counts
+        against it. A line is no surer than a word that the model had to guess.
         """
         lines = np.full(len(sentences.parts), _UNTRANSLATED_NAME)
         words = np.zeros(0)
         if len(sentences.decoded):
             measured = sentences.measured(self.vocabulary)
             words = _word_confidences(self.words, measured)
-            lines[sentences.decoded] = sigmoid(self.lines.log_odds(measured.of_sentences(words)))
+            signals = measured.of_sentences(words)
+            chances = sigmoid(self.lines.log_odds(signals))
+            if self.grave_errors is not None:
+                chances *= sigmoid(self.grave_errors.log_odds(signals))
+            lines[sentences.decoded] = np.minimum(chances, measured.chances_of_guesses())
             words = words * sentences.familiarity[sentences.decoded][measured.sentence_of_word]
         return lines * sentences.familiarity, None if self.words is None else words
 
     @classmethod
     def fit(
         cls,
-        passages: Sequence[Passage],
-        verdicts: Sequence[Verdict],
+        examples: Examples,
+        checker: MeaningChecker,
         vocabulary: Vocabulary,
         earlier_words: WordModel | None = None,
     ) -> Self:
-        """Every passage must have a hypothesis."""
+        def read(passages: Sequence[Passage]) -> tuple[Sentences, Measured, np.ndarray]:
+            sentences = Sentences.of(passages, list(map(checker.of_passage, passages)), vocabulary)
+            return sentences, sentences.measured(vocabulary), sentences.rows[sentences.decoded]
+
+        def signals_of(passages: Sequence[Passage]) -> list[Signals]:
+            if not passages:
+                return []
+            _, measured, rows = read(passages)
+            return [_weakest(measured.of_sentences(_word_confidences(words, measured)), rows)]
+
+        passages, verdicts = examples.judged, examples.verdicts
         acceptable = np.array([verdict.acceptable for verdict in verdicts])
-        sentences = Sentences.of(passages, vocabulary)
-        measured, rows = sentences.measured(vocabulary), sentences.rows[sentences.decoded]
+        sentences, measured, rows = read(passages)
         labels = _word_labels(rows[measured.sentence_of_word], passages, verdicts)
         words = earlier_words
         if (labels.known & ~labels.right).sum() >= _FEWEST_WRONG_WORDS:
             words, confidences = WordModel.fit(measured, labels)
         else:
             confidences = _word_confidences(words, measured)
-        signals = measured.of_sentences(confidences)
+        judged = _weakest(measured.of_sentences(confidences), rows)
+        references, planted = signals_of(examples.references), signals_of(examples.planted)
 
-        # A verdict is on a whole line, and is put down to its weakest sentence.
-        weakest = _lowest_of_each(signals["right_letters"], rows)
-        grades = np.array([verdict.grade for verdict in verdicts])
-        lines = Regression.fit(
-            {name: s[weakest] for name, s in signals.items()}, grades, _LINE_RIDGE
-        )
-        log_odds = lines.log_odds(signals)
-        lines = lines.rescaled(log_odds[_lowest_of_each(log_odds, rows)], acceptable)
-        return cls(_used_to(vocabulary, sentences, acceptable), words, lines)
+        right = np.ones(len(examples.references))
+        grades = np.append([verdict.grade for verdict in verdicts], right)
+        signals = _joined([judged, *references])
+        lines = Regression.fit(signals, grades, _LINE_RIDGE)
+        lines = lines.rescaled(lines.log_odds(judged), acceptable)
+
+        grave_errors = None
+        if len(examples.planted) >= _FEWEST_PLANTED:
+            good = [{name: values[acceptable] for name, values in judged.items()}, *references]
+            grave_errors = _fit_grave_errors(_joined(good), planted[0], list(measured.of_meaning()))
+        return cls(_used_to(vocabulary, sentences, acceptable), words, lines, grave_errors)
+
+
+def _fit_grave_errors(good: Signals, planted: Signals, names: list[str]) -> Regression:
+    signals = _joined([{name: each[name] for name in names} for each in (good, planted)])
+    counts = len(good[names[0]]), len(planted[names[0]])
+    fitted = Regression.fit(signals, np.repeat([1.0, 0.0], counts), _LINE_RIDGE)
+    # How many errors were planted says nothing of how common they are.
+    shift = np.log((1 - _GRAVE_SHARE) / _GRAVE_SHARE * counts[1] / max(counts[0], 1))
+    return replace(fitted, bias=fitted.bias + float(shift))
+
+
+def _weakest(signals: Signals, rows: np.ndarray) -> Signals:
+    """A verdict is on a whole line, and is put down to its weakest sentence."""
+    soundness = signals["right_letters"] * np.exp(-np.exp(signals["hazard"]))
+    order = np.lexsort((soundness, rows))
+    chosen = order[np.unique(rows[order], return_index=True)[1]]
+    return {name: values[chosen] for name, values in signals.items()}
+
+
+def _joined(signals: list[Signals]) -> Signals:
+    return {name: np.concatenate([each[name] for each in signals]) for name in signals[0]}
 
 
 def _word_confidences(words: WordModel | None, measured: Measured) -> np.ndarray:
@@ -131,14 +197,10 @@ def _word_labels(
     return Labels(rows, known[rows], np.array(right, bool))
 
 
-def _lowest_of_each(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Return the position of each row's lowest value."""
-    order = np.lexsort((values, rows))
-    return order[np.unique(rows[order], return_index=True)[1]]
-
-
 def _used_to(vocabulary: Vocabulary, sentences: Sentences, acceptable: np.ndarray) -> Vocabulary:
     """Where good lines are full of rare words and names, those are no sign of foreign text."""
+    if vocabulary.is_open:
+        return vocabulary
     good = [w for w, row in zip(sentences.wordings, sentences.rows, strict=True) if acceptable[row]]
     share = max(vocabulary.usual_rare_share, vocabulary.rare_share_of(good))
     return replace(vocabulary, usual_rare_share=share)

@@ -2,6 +2,9 @@
 
 Each candidate threshold is a hypothesis: "more than `risk` of the lines that reach it are
 unacceptable". They are tested from the strictest down, in an order fixed before any row is seen.
+
+Whoever tries again after a failure gets more than one chance to be lucky. So the attempts share
+the allowed chance of error between them (alpha spending), whatever changes from one to the next.
 """
 
 from math import ceil, log
@@ -12,7 +15,7 @@ FAILURE = 0.1
 """The chance that a certified threshold lets through more than its risk."""
 
 # Where testing starts, as doubt (1 - confidence) in units of the risk, and each start's share of
-# FAILURE. At the very top too few lines pass for any test to succeed; at a doubt equal to the
+# the allowance. At the very top too few lines pass for any test to succeed; at a doubt equal to the
 # risk, a calibrated model's lines are well within it. The other two allow for a poorer fit.
 _STARTS = {0.5: 0.15, 1.0: 0.65, 2.0: 0.2}
 _STEPS_A_RISK = 20
@@ -22,15 +25,22 @@ _WEIGHT_OF_CONFIDENCE = 10
 _MOST_ROWS = 100_000
 
 
-def certify(confidences: np.ndarray, acceptable: np.ndarray, risk: float) -> float | None:
+def allowance(attempt: int) -> float:
+    """Return an attempt's part of FAILURE. The parts 1/2, 1/6, 1/12, … add up to 1."""
+    return FAILURE / (attempt * (attempt + 1))
+
+
+def certify(
+    confidences: np.ndarray, acceptable: np.ndarray, risk: float, attempt: int = 1
+) -> float | None:
     """Return the lowest threshold that is shown to be safe, or None if none is.
 
-    A line that is flagged whatever its confidence has -1. A success hands its share of FAILURE
-    to the next test and a failure loses it, so all the tests together err at most that often.
+    A line that is flagged whatever its confidence has -1. A success hands its share of the
+    allowance to the next test and a failure loses it, so all the tests together stay within it.
     """
     safe, level = None, 0.0
     for threshold, share in _sequence(risk).items():
-        level += share * FAILURE
+        level += share * allowance(attempt)
         if not level:
             continue
         passed = acceptable[confidences >= threshold]
@@ -49,12 +59,14 @@ def binomial_tail(errors: int, lines: int, risk: float) -> float:
     return float(np.exp(terms).sum())
 
 
-def fewest_lines(risk: float) -> int:
+def fewest_lines(risk: float, attempt: int = 1) -> int:
     """Return how many lines must pass, with not one error, at the likeliest start."""
-    return ceil(log(FAILURE * max(_STARTS.values())) / log(1 - risk))
+    return ceil(log(allowance(attempt) * max(_STARTS.values())) / log(1 - risk))
 
 
-def rows_needed(confidences: np.ndarray, acceptable: np.ndarray, risk: float) -> int | None:
+def rows_needed(
+    confidences: np.ndarray, acceptable: np.ndarray, risk: float, attempt: int = 1
+) -> int | None:
     """Estimate how many rows like these would certify a threshold. None if no number would."""
     sizes = np.unique(np.geomspace(len(confidences) + 1, _MOST_ROWS, 100).astype(int))
     enough = []
@@ -67,14 +79,14 @@ def rows_needed(confidences: np.ndarray, acceptable: np.ndarray, risk: float) ->
         rate = ((~acceptable[passing]).sum() + doubt) / (passing.sum() + _WEIGHT_OF_CONFIDENCE)
         for size in sizes if rate < risk else ():
             lines = int(size * passing.mean())
-            if binomial_tail(ceil(rate * lines), lines, risk) <= share * FAILURE:
+            if binomial_tail(ceil(rate * lines), lines, risk) <= share * allowance(attempt):
                 enough.append(int(size))
                 break
     return min(enough, default=None)
 
 
 def _sequence(risk: float) -> dict[float, float]:
-    """Return the falling thresholds, and the share of FAILURE that joins at each."""
+    """Return the falling thresholds, and the share of the allowance that joins at each."""
     shares: dict[float, float] = {}
     most_doubt = max(_MOST_DOUBT, risk)
     for step in range(1, ceil(_STEPS_A_RISK * most_doubt / risk) + 1):

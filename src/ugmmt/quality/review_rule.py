@@ -1,5 +1,6 @@
 """Giving records their confidence, and their reasons for review."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import floor
@@ -10,12 +11,15 @@ from ugmmt.passage import Passage
 from ugmmt.quality.calibration import Calibration
 from ugmmt.quality.domain import Vocabulary
 from ugmmt.quality.estimator import Estimator, Sentences
+from ugmmt.quality.meaning.checker import Comparison, MeaningChecker
 from ugmmt.quality.picture_match import Matcher
 from ugmmt.records import Translation, Word
 
 MISMATCH = "The picture does not seem to belong to the text."
 UNCERTIFIED = "No review threshold could be certified for this model, so every line is flagged."
 _FOREIGN_BELOW = 0.5
+# The most confidence that a line can have once it fails a check. Only the learnt one often errs.
+_AFTER_AN_EXACT_CHECK, _AFTER_THE_LEARNT_CHECK = 0.1, 0.4
 _MOST_WORDS_NAMED = 4
 _MOST_LETTERS_NAMED = 30
 
@@ -26,6 +30,7 @@ class _Findings:
 
     words: list[Word]
     confidence: float | None = None
+    ceiling: float = 1.0
     reasons: list[str] = field(default_factory=list)
     foreign: list[str] = field(default_factory=list)
     """The unfamiliar words of its foreign sentences."""
@@ -39,22 +44,27 @@ class Assessor:
     """That of the model's lexicon, if it has one."""
     calibration: Calibration | None
     matcher: Matcher | None
+    checker: MeaningChecker
 
     @classmethod
     def of(cls, backend: BaseBackend) -> Self:
         vocabulary = None if backend.lexicon is None else Vocabulary.of_lexicon(backend.lexicon)
         calibration = Calibration.load(backend.folder, vocabulary)
-        return cls(vocabulary, calibration, Matcher.load(backend.folder))
+        checker = MeaningChecker(backend.source, backend.target, backend.folder, backend.paper)
+        return cls(vocabulary, calibration, Matcher.load(backend.folder), checker)
 
     def assess(
         self, passages: Sequence[Passage], records: Sequence[Translation]
     ) -> list[Translation]:
         findings = [_Findings(record.words) for record in records]
+        comparisons = list(map(self.checker.of_passage, passages))
+        for found, passage, compared in zip(findings, passages, comparisons, strict=True):
+            _find_failures(found, passage, compared)
         for row in self._mismatched(passages):
             findings[row].reasons.append(MISMATCH)
         estimator = self.calibration.estimator if self.calibration else None
         if vocabulary := (estimator.vocabulary if estimator else self.vocabulary):
-            sentences = Sentences.of(passages, vocabulary)
+            sentences = Sentences.of(passages, comparisons, vocabulary)
             _find_unfamiliar(findings, sentences, vocabulary)
             if estimator:
                 _find_confidence(findings, passages, sentences, estimator)
@@ -71,6 +81,7 @@ class Assessor:
 
     def _decided(self, record: Translation, found: _Findings) -> Translation:
         reasons, confidence = found.reasons, found.confidence
+        confidence = confidence and min(confidence, found.ceiling)
         if self.calibration is None:
             if not reasons:
                 return record
@@ -90,6 +101,27 @@ class Assessor:
             reasons=record.reasons + reasons,
             words=found.words,
         )
+
+
+def _find_failures(found: _Findings, passage: Passage, comparisons: list[Comparison]) -> None:
+    failures = dict.fromkeys(failure for each in comparisons for failure in each.failures)
+    for failure in failures:
+        typed = tuple(_as_typed(word, passage.source) for word in failure.source)
+        found.reasons.append(failure._replace(source=typed).reason())
+    if any(each.fails_exactly for each in comparisons) or any(p.lost for p in passage.parts):
+        found.ceiling = _AFTER_AN_EXACT_CHECK
+    elif failures:
+        found.ceiling = _AFTER_THE_LEARNT_CHECK
+    guesses = [p.guess_probability for p in passage.parts if p.guess_probability is not None]
+    found.ceiling = min([found.ceiling, *guesses])
+
+
+def _as_typed(word: str, source: str) -> str:
+    """The checks read the source tidied and truecased, but the pages look for the word as it is."""
+    spelling = re.escape(word).replace("'", "['’]").replace(r"\ ", r"\s+")
+    pattern = rf"(?<!\w){spelling}(?!\w)"
+    found = re.search(pattern, source) or re.search(pattern, source, re.IGNORECASE)
+    return found[0] if found else word
 
 
 def _find_unfamiliar(

@@ -8,14 +8,18 @@ from collections.abc import Callable, Sequence
 from string import punctuation
 
 import numpy as np
+import regex
 
 from ugmmt.passage import Part
 from ugmmt.quality.domain import Vocabulary, Wording
+from ugmmt.quality.meaning.checker import Comparison
 from ugmmt.quality.regression import Signals
 
 _PUNCTUATION = punctuation + "„“”«»’"
 # About the share of right letters at which a line is as often acceptable as not.
 _BORDERLINE = 0.6
+_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+_MOST_SURPRISAL = 15.0
 
 
 class Measured:
@@ -25,20 +29,23 @@ class Measured:
     """
 
     def __init__(
-        self, parts: Sequence[Part], wordings: Sequence[Wording], vocabulary: Vocabulary
+        self,
+        parts: Sequence[Part],
+        comparisons: Sequence[Comparison],
+        wordings: Sequence[Wording],
+        vocabulary: Vocabulary,
     ) -> None:
+        self._comparisons = comparisons
         self._read_tokens(parts)
         self._read_words(parts, vocabulary)
         self._read_sources(parts, wordings, vocabulary)
+        self._read_comparisons()
 
     def of_words(self) -> Signals:
         sentence, starts = self.sentence_of_word, np.cumsum(self._pieces) - self._pieces
         first, last = self._positions[starts], self._positions[starts + self._pieces - 1]
         place = first - self._starts[sentence]
-
-        def summed(figure: np.ndarray) -> np.ndarray:
-            return np.add.reduceat(figure[self._positions], starts)
-
+        summed = self._summed
         log_probability = summed(self._log_probability)
         entropy = summed(self._entropy) / self._pieces
         return {
@@ -64,6 +71,8 @@ class Measured:
             "probability_after": np.exp(self._log_probability[last + 1]),
             "sentence_entropy": self._token_mean(self._entropy)[sentence],
             "sentence_rare_share": self._rare_share[sentence],
+            "hazard": np.log(self._hazard + 0.01),
+            "match": self._match,
         }
 
     def of_sentences(self, word_confidences: np.ndarray) -> Signals:
@@ -87,7 +96,39 @@ class Measured:
             "letters_a_word": letters / np.maximum(words, 1),
             "source_pieces": self._source_pieces,
             "source_uses": self._source_uses,
+            **self.of_meaning(),
         }
+
+    def of_meaning(self) -> Signals:
+        """Return the signals of sentences that show a single grave error, which a mean hides."""
+        hazards = np.array([(c.source_hazard, c.target_hazard) for c in self._comparisons])
+        matches = np.array([(c.source_match, c.target_match) for c in self._comparisons])
+        surprisal = np.minimum(-self._summed(self._log_probability), _MOST_SURPRISAL)
+        # A word that is both unlikely and without a counterpart is worse than either shows.
+        unfounded = surprisal * (1 - self._match)
+        ends = self._starts + self._lengths - 1
+        ending = -self._log_probability[ends] - self._log_probability[np.maximum(ends - 1, 0)]
+        return {
+            "hazard": np.log(hazards.sum(1) + 0.03),
+            "source_hazard": np.sqrt(np.minimum(hazards[:, 0], 4)),
+            "target_hazard": np.sqrt(np.minimum(hazards[:, 1], 4)),
+            "source_match": matches[:, 0],
+            "target_match": matches[:, 1],
+            "worst_surprisal": self._highest(surprisal),
+            "worst_unfounded": self._highest(unfounded),
+            "worst_hazardous": self._highest(surprisal * np.sqrt(np.minimum(self._hazard, 1))),
+            "ending_surprisal": np.minimum(ending, _MOST_SURPRISAL),
+            "log_probability": self._token_mean(self._log_probability),
+        }
+
+    def chances_of_guesses(self) -> np.ndarray:
+        """Return for each sentence the chance of the word that it has for a `<mask>`, or 1."""
+        guessed = [
+            (guesses := self._comparisons[sentence].guessed) is not None
+            and (not guesses or not guesses.isdisjoint(_LETTERS.findall(key)))
+            for key, sentence in zip(self.keys, self.sentence_of_word.tolist(), strict=True)
+        ]
+        return np.exp(-self._highest(-self._summed(self._log_probability) * np.array(guessed)))
 
     def _read_tokens(self, parts: Sequence[Part]) -> None:
         scores = [part.scores for part in parts if part.scores is not None]
@@ -139,6 +180,24 @@ class Measured:
             sentences = np.repeat(np.arange(len(parts)), counts)
             self._source_uses = np.bincount(sentences, uses, len(parts)) / words
             self._rare_share = np.array([len(each.rare) for each in wordings]) / words
+
+    def _read_comparisons(self) -> None:
+        found = []
+        for key, sentence in zip(self.keys, self.sentence_of_word.tolist(), strict=True):
+            words = self._comparisons[sentence].words
+            pieces = [words[piece] for piece in _LETTERS.findall(key) if piece in words]
+            found.append(max(pieces, default=(0.0, 1.0)))
+        self._hazard, self._match = np.array(found).reshape(-1, 2).T
+
+    def _summed(self, of_steps: np.ndarray) -> np.ndarray:
+        """[steps] -> [words]"""
+        return np.add.reduceat(of_steps[self._positions], np.cumsum(self._pieces) - self._pieces)
+
+    def _highest(self, of_words: np.ndarray) -> np.ndarray:
+        """[words] -> [sentences]"""
+        highest = np.zeros(len(self._lengths))
+        np.maximum.at(highest, self.sentence_of_word, of_words)
+        return highest
 
     def _token_mean(self, figure: np.ndarray) -> np.ndarray:
         return np.add.reduceat(figure, self._starts) / self._lengths

@@ -11,6 +11,10 @@ from ugmmt.errors import UgmmtError
 if TYPE_CHECKING:
     from ugmmt.evaluation.calibrate import Report
 
+_SAME_OUT = (
+    "Keep the same --out when you try again. It counts the attempts, so that the guarantee allows "
+    "for them."
+)
 _RANDOM_SAMPLE = (
     "The guarantee needs a random sample of the text that you will translate, not rows that a "
     "reviewer picked. --sample draws one."
@@ -35,6 +39,9 @@ def calibrate(
     acceptable_chrf: Annotated[
         float, Option(help="The sentence chrF from which a line counts as acceptable.")
     ] = 50.0,
+    for_score: Annotated[
+        bool, Option("--for-score", help="The translations are someone else's, as for `score`.")
+    ] = False,
     images: options.ImageFolder = None,
     beam: options.Beam = 5,
     text_column: options.TextColumn = None,
@@ -64,7 +71,8 @@ def calibrate(
             raise UgmmtError("With --sample, end --out in .html, .csv, .tsv, .jsonl or .xlsx.")
         drawn = draw_sample(from_file(input, reading), sample, translation_column is not None)
         errors = Job(drawn, chosen, reading).write(out).errors
-        note("Have every row of it marked right or wrong, then give the result as --input.")
+        how = " with --for-score" * (translation_column is not None)
+        note(f"Have every row of it marked right or wrong, then give the result as --input{how}.")
         raise Exit(1 if errors else 0)
 
     from ugmmt.evaluation import calibrate as library
@@ -74,7 +82,13 @@ def calibrate(
     else:
         rows, translator = read_judged(input, reading), chosen.translator
     report = library.calibrate(
-        translator, rows, out, risk=risk, acceptable_chrf=acceptable_chrf, beam=beam
+        translator,
+        rows,
+        out,
+        risk=risk,
+        acceptable_chrf=acceptable_chrf,
+        beam=beam,
+        for_score=for_score,
     )
     print(*_rows_used(report), *_outcome(report), _RANDOM_SAMPLE, sep="\n")
     note(f"Wrote {out}. Give it as --model.")
@@ -96,6 +110,11 @@ def _rows_used(report: "Report") -> list[str]:
         lines.append("The confidence is kept as it was: fitting it again takes 1,000 rows.")
     if report.seen_before:
         lines.append(f"{report.seen_before:,} rows are left out, as it was fitted on them.")
+    if report.not_its_own:
+        lines.append(
+            f"In {report.not_its_own:,} rows the judged translation is not the model's, so its own "
+            "counts as unacceptable."
+        )
     if report.certified_on:
         lines.append(
             f"Certifying on {report.certified_on:,} rows, {report.acceptable:,} of them "
@@ -113,7 +132,8 @@ def _outcome(report: "Report") -> list[str]:
             f"A line passes from a confidence of {report.threshold:.6g}. Here {report.passed:,} "
             f"pass ({report.passed / report.certified_on:.0%}), "
             f"{report.passed_unacceptable:,} of them unacceptable.",
-            f"With 90% probability, at most {risk} of the lines that pass are unacceptable.",
+            f"With 90% probability, at most {risk} of the lines that pass are unacceptable"
+            + (": for `ugmmt score`, on translations like these." if report.for_score else "."),
         ]
     if report.rows_needed is None:
         remedy = "Too few lines are surely good for more rows to help. Raise --risk."
@@ -122,4 +142,8 @@ def _outcome(report: "Report") -> list[str]:
             f"About {report.rows_needed:,} rows or more are needed, where there are "
             f"{report.rows - report.seen_before:,}. A higher --risk needs fewer."
         )
-    return [f"No threshold can be certified at a risk of {risk}: every line is flagged.", remedy]
+    return [
+        f"No threshold can be certified at a risk of {risk}: every line is flagged.",
+        remedy,
+        _SAME_OUT,
+    ]

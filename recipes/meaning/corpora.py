@@ -1,0 +1,33 @@
+"""The parallel text that the recipes read, and which of it is held out for calibration."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+Pair = tuple[str, str]
+
+
+def lines(path: Path) -> list[str]:
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return [line.strip() for line in data.decode().removesuffix("\n").split("\n")]
+
+
+def bucket(source: str, buckets: int) -> int:
+    """All translations of a source fall on the same side of a split."""
+    return zlib.crc32(source.encode()) % buckets
+
+
+def tatoeba(data: Path, target: str, held_out: bool = False) -> list[Pair]:
+    rows = [line.split("\t") for line in lines(data / f"general/tatoeba-train.{target}.tsv.gz")]
+    return [(row[0], row[1]) for row in rows if (bucket(row[0], 50) == 0) == held_out]
+
+
+def ntrex(data: Path, target: str, held_out: bool = False) -> list[Pair]:
+    sides = [lines(data / f"general/ntrex.{language}") for language in ("en", target)]
+    return [pair for n, pair in enumerate(zip(*sides, strict=True)) if (n % 10 == 0) == held_out]
+
+
+def multi30k(data: Path, target: str, split: str) -> list[Pair]:
+    folder = data / "multi30k/data/task1/raw"
+    sides = [lines(folder / f"{split}.{language}.gz") for language in ("en", target)]
+    return list(zip(*sides, strict=True))

@@ -1,0 +1,1 @@
+"""Comparing a translation with its source: exact checks, and a learnt one."""

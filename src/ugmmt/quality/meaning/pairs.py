@@ -1,0 +1,82 @@
+"""A part of a passage as the checks read it: two plain texts, and the words that are settled."""
+
+import html
+import re
+from typing import NamedTuple
+
+from ugmmt.backends.terms import find_term
+from ugmmt.passage import Part, Passage
+from ugmmt.text.marks import MASK
+
+# Markup, addresses and fields hold no words to compare. That they arrive is checked elsewhere.
+_OPAQUE = re.compile(r"[<>{}\[\]\\_@=`#*]|://|^www\.|^[%:&$][^\W\d]|%\d")
+_PLACEHOLDER = re.compile(r"⟦\d*⟧?")
+_SENTENCE_END = re.compile(r"[.!?。！？]+[\"'”“»)]*(?:\s|\Z)|[。！？\n]")
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+    kept: str = ""
+    """Names and the like, which are meant to stay as they are."""
+    settled_source: str = ""
+    settled_target: str = ""
+    """The words on each side that a glossary or a picture has made each other's translation."""
+    masks: int = 0
+    has_picture: bool = False
+    fewer_sentences: bool = False
+
+
+def pair_of(passage: Passage, part: Part, tokenised: bool = False) -> Pair:
+    sentence, target = part.sentence, part.translation
+    source = sentence.text
+    for span in sentence.spans:
+        source = source.replace(span.mark, span.text, 1) if span.mark else source
+    source = f"{sentence.before.text} {source} {sentence.after.text}"
+    spans = [*(span.text for span in sentence.spans), *sentence.before.spans, *sentence.after.spans]
+    for opaque in sorted(filter(_OPAQUE.search, spans), key=len, reverse=True):
+        source, target = source.replace(opaque, " "), target.replace(opaque, " ")
+
+    words, settled_source, settled_target = part.translation.split(), [], []
+    for term in part.terms:
+        if (first := find_term(term.target, part.translation)) is not None:
+            settled_source.append(sentence.text[term.start : term.end])
+            settled_target += words[first : first + len(term.target.split())]
+    return Pair(
+        _plain(source, tokenised),
+        _plain(target, tokenised),
+        " ".join([*spans, *settled_source]),
+        " ".join(settled_source),
+        " ".join(settled_target),
+        source.count(MASK),
+        passage.picture.vector is not None,
+    )
+
+
+def pairs_of(passage: Passage, tokenised: bool = False) -> list[Pair]:
+    """Return a pair for each part.
+
+    Where a given translation has other sentences than its source, its shares are only estimates.
+    Each part is then compared as the whole row is.
+    """
+    pairs = [pair_of(passage, part, tokenised) for part in passage.parts]
+    if passage.given is None or len(pairs) < 2:
+        return pairs
+    ours, theirs = (len(_SENTENCE_END.findall(t.strip())) for t in (passage.source, passage.given))
+    if ours == theirs and not any(part.sentence.continues for part in passage.parts):
+        return pairs
+    whole = Pair(
+        " ".join(pair.source for pair in pairs),
+        " ".join(pair.target for pair in pairs),
+        " ".join(pair.kept for pair in pairs),
+        masks=sum(pair.masks for pair in pairs),
+        has_picture=pairs[0].has_picture,
+        fewer_sentences=theirs < ours,
+    )
+    return [whole] * len(pairs)
+
+
+def _plain(text: str, tokenised: bool) -> str:
+    if tokenised:
+        text = re.sub(r" ?' ?", "'", html.unescape(text))
+    return " ".join(_PLACEHOLDER.sub(" ", text.replace(MASK, " ")).split())

@@ -1,0 +1,42 @@
+from ugmmt import Translator
+
+TEXT = "The girl isn't happy."
+WRONG, RIGHT = "Das Mädchen ist glücklich.", "Das Mädchen ist nicht glücklich."
+
+
+class Offering:
+    source, target = "en", "de"
+
+    def __init__(self, answer):
+        self.answer, self.calls = answer, 0
+
+    def generate(self, sentences, beam):
+        self.calls += 1
+        return [self.answer for _ in sentences]
+
+
+def translated(backend, text=TEXT, **options):
+    return Translator.from_backend(backend).translate([text], **options)[0]
+
+
+def test_the_best_candidate_that_passes_replaces_one_that_fails():
+    record = translated(Offering([WRONG, "Der Hund ist nicht müde.", RIGHT, "Sie ist nicht froh."]))
+    assert (record.translation, record.review) == (RIGHT, None)
+
+
+def test_with_no_such_candidate_the_first_stays_and_is_flagged():
+    record = translated(Offering([WRONG, "Das Mädchen ist froh."]))
+    assert (record.translation, record.review) == (WRONG, True)
+
+
+def test_a_backend_is_not_asked_again_without_need_or_hope():
+    for backend in (Offering([RIGHT, WRONG]), Offering(WRONG)):
+        translated(backend)
+        assert backend.calls == 1
+
+
+def test_a_glossarys_term_counts_as_its_words_translation(tmp_path):
+    (glossary := tmp_path / "terms.csv").write_text("source,target\ndog,Tisch\n")
+    backend, text = Offering("Der Tisch schläft."), "The dog is sleeping."
+    assert translated(backend, text).review
+    assert not translated(backend, text, glossary=glossary).review
