@@ -23,7 +23,13 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    os.environ["UGMMT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    cache = tmp_path_factory.mktemp("cache")
+    os.environ["UGMMT_CACHE"] = str(cache)
+    # The test workers share one conversion of the general model.
+    run = tmp_path_factory.getbasetemp()
+    shared = (run.parent if "PYTEST_XDIST_WORKER" in os.environ else run) / "general"
+    shared.mkdir(exist_ok=True)
+    (cache / "general").symlink_to(shared)
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,9 @@ def restored(sentence, written):
 def translated(text, model=str, **options):
     """Return what comes of a model that is a function of each sentence's text."""
     source = read(text, **options)
-    return source.join([restored(each, each.text and model(each.text)) for each in source.sentences])
+    return source.join(
+        [restored(each, each.text and model(each.text)) for each in source.sentences]
+    )
 
 
 def echoed(text, placeholders=PLACEHOLDERS):

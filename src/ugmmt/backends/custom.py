@@ -40,6 +40,8 @@ class CustomBackend(BaseBackend):
         self.takes_terms = getattr(backend, "takes_terms", False)
         self.encoder = getattr(backend, "encoder", None)
         self.feature_width = getattr(backend, "feature_width", 0)
+        # Without scores, nothing could weigh the picture against the text.
+        self.steered_by_pictures = hasattr(backend, "score") and not self.feature_width
 
     def generate(
         self, sentences: Sequence[Sentence], beam: int, count: int = 1

@@ -10,6 +10,7 @@ import numpy as np
 from ugmmt.data.prepared import PreparedData, Split
 from ugmmt.errors import UgmmtError
 from ugmmt.evaluation.metrics.significance import Estimate, share_interval
+from ugmmt.pipeline.senses import SenseChooser
 from ugmmt.records import Translation
 from ugmmt.translator import Translator
 
@@ -51,10 +52,13 @@ class Trial:
         pictures, notes = _pictures(translator, data, rows)
         if translator.backend.paper and not data.paper:
             notes.append("The model writes lower case, which its cased scores count as wrong.")
+        pipeline = replace(translator.pipeline, verbatim=data.paper, retrieves=False)
+        if translator.backend.feature_width:  # Its own fusion is what is measured.
+            pipeline = replace(pipeline, sense_chooser=SenseChooser(pipeline.backend, None, None))
         retrieved = translator.backend.retrieval is not None
         sources, references = rows.texts[translator.source], rows.texts[translator.target]
         trial = cls(
-            Translator(replace(translator.pipeline, verbatim=data.paper, retrieves=False)),
+            Translator(pipeline),
             sources,
             references,
             pictures,

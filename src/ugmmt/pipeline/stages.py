@@ -9,15 +9,24 @@ from ugmmt.passage import Passage
 from ugmmt.pipeline.alternatives import add_alternatives, alternatives_of
 from ugmmt.pipeline.estimate import estimate_quality
 from ugmmt.pipeline.generate import force, generate
+from ugmmt.pipeline.hidden_words import fill_masks
+from ugmmt.pipeline.image_gain import add_image_gain
 from ugmmt.pipeline.pictures import attach_pictures, retrieve_pictures
 from ugmmt.pipeline.repair import repair
 from ugmmt.pipeline.restore import restore
 from ugmmt.pipeline.segment import segment
+from ugmmt.pipeline.senses import SenseChooser
 from ugmmt.pipeline.terms import apply_glossary, check_terms
 from ugmmt.quality.review_rule import Assessor
 from ugmmt.records import Translation
 from ugmmt.senses.glossary import Glossary
+from ugmmt.senses.inventory import ENCODER, Inventory
+from ugmmt.senses.zero_shot_match import ZeroShotMatcher
+from ugmmt.vision.captions import CaptionVectors
 from ugmmt.vision.inputs import PictureReader
+
+_ENCODERS_WIDTH = 768
+_BEAM_FOR_RIVALS = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class Pipeline:
     backend: BaseBackend
     picture_reader: PictureReader
     assessor: Assessor
+    sense_chooser: SenseChooser
     verbatim: bool = False
     """Whether each text is one sentence, exactly as the backend reads it."""
     retrieves: bool = True
@@ -32,8 +42,15 @@ class Pipeline:
 
     @classmethod
     def around(cls, backend: BaseBackend) -> Self:
-        reader = PictureReader(backend.encoder, backend.feature_width, backend.device)
-        return cls(backend, reader, Assessor.of(backend))
+        encoder, width, assessor = backend.encoder, backend.feature_width, Assessor.of(backend)
+        inventory = Inventory.load() if backend.source == "en" and not backend.paper else None
+        if backend.steered_by_pictures:
+            encoder, width = ENCODER, _ENCODERS_WIDTH
+        captions = CaptionVectors(ENCODER, backend.device) if encoder == ENCODER else None
+        if backend.steered_by_pictures and inventory is not None and captions:
+            assessor = replace(assessor, matcher=ZeroShotMatcher(inventory, captions))
+        reader = PictureReader(encoder, width, backend.device)
+        return cls(backend, reader, assessor, SenseChooser(backend, inventory, captions))
 
     def translate(
         self,
@@ -47,7 +64,9 @@ class Pipeline:
         passages = self._with_pictures(passages, pictures)
         passages = apply_glossary(glossary, passages)
         passages = generate(self.backend, passages, beam)
+        passages = self.sense_chooser.choose(passages, beam)
         passages = repair(self.backend, self.assessor.checker, passages, beam)
+        passages = add_image_gain(self.backend, passages)
         passages = check_terms(restore(passages))
         return add_alternatives(self.backend, passages, beam, alternatives)
 
@@ -57,6 +76,8 @@ class Pipeline:
         passages = segment(self.backend, texts, translations, self.verbatim)
         passages = self._with_pictures(passages, pictures)
         passages = force(self.backend, passages)
+        passages = self.sense_chooser.choose(passages, _BEAM_FOR_RIVALS)
+        passages = add_image_gain(self.backend, passages)
         return restore(passages)
 
     def records(self, passages: Sequence[Passage], alternatives: int = 0) -> list[Translation]:
@@ -71,4 +92,8 @@ class Pipeline:
     def _with_pictures(self, passages: list[Passage], pictures: Sequence[Any]) -> list[Passage]:
         if self.retrieves and (index := self.backend.retrieval) is not None:
             return retrieve_pictures(index, self.backend.device, passages, pictures)
-        return attach_pictures(self.picture_reader, passages, pictures)
+        passages = attach_pictures(self.picture_reader, passages, pictures)
+        chooser = self.sense_chooser
+        if self.backend.steered_by_pictures and chooser.inventory is not None and chooser.captions:
+            return fill_masks(chooser.inventory, chooser.captions, passages)
+        return passages

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ugmmt.errors import UgmmtError
+from ugmmt.progress import note
 from ugmmt.senses.words import WORD, singulars
 from ugmmt.store.files import fingerprint
 from ugmmt.text.normalisation import plain
@@ -48,6 +49,8 @@ class Glossary:
                 found = error.found
                 continue
             with table:
+                if table.encoding_note:
+                    note(table.encoding_note)
                 first, second = (table.find(name) or 0 for name in names)
                 pairs = [(row[first], row[second]) for row in table]
             return cls(_indexed(pairs, f"{path}: "), source, names[0] == source)

@@ -27,7 +27,7 @@ _engines: WeakValueDictionary[Path, Engine] = WeakValueDictionary()
 
 class GeneralBackend(BaseBackend):
     placeholders = PLACEHOLDERS
-    takes_terms = True
+    takes_terms = steered_by_pictures = True
     folder: Path
 
     def __init__(self, folder: Path, source: str | None, target: str | None) -> None:

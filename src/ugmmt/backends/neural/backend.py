@@ -10,6 +10,7 @@ from ugmmt.backends.neural.beam_search import n_best, rescore
 from ugmmt.backends.neural.decoded import Decoded
 from ugmmt.backends.neural.forced_decoding import force
 from ugmmt.devices import explaining_memory
+from ugmmt.nn.pretrained.model import PretrainedModel
 from ugmmt.nn.saving import StoredModel, save_model
 from ugmmt.store.files import fingerprint
 from ugmmt.store.models import folder_fingerprint
@@ -26,6 +27,10 @@ class NeuralBackend(BaseBackend):
         self.encoder, self.feature_width = info.encoder, info.feature_width
         self.lexicon, self.folder, self.retrieval = stored.lexicon, stored.folder, stored.retrieval
         self.placeholders = self.model.tokenizer.placeholders
+        # A model that ugmmt trained without a fusion is a baseline, and stays blind.
+        self.steered_by_pictures = (
+            isinstance(self.model, PretrainedModel) and self.model.tuning is None
+        )
         self.device = str(self.model.device)
 
     @explaining_memory(_LESS_MEMORY)

@@ -1,0 +1,47 @@
+"""What the picture added, for a model that sees it only through the terms that it chose."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ugmmt.backends.base import BaseBackend, Scores
+from ugmmt.passage import Part, Passage, translatable, with_parts
+
+
+def add_image_gain(backend: BaseBackend, passages: Sequence[Passage]) -> list[Passage]:
+    """Score each translation without the picture's terms too. With no such term, the gain is 0."""
+    waiting = translatable(passages)
+    if not backend.steered_by_pictures or all(p.picture.vector is None for p, _ in waiting):
+        return list(passages)
+    unsteered = {
+        n: (passage.request(bare), part.hypothesis.text)
+        for n, (passage, part) in enumerate(waiting)
+        if part.hypothesis and (bare := _without_pictures_terms(part)).terms != part.terms
+    }
+    scored = backend.score(*zip(*unsteered.values(), strict=True)) if unsteered else []
+    alone = {n: each.scores for n, each in zip(unsteered, scored, strict=True)}
+    return with_parts(
+        passages,
+        [
+            part if passage.picture.vector is None else _with_gain(part, alone.get(n, part.scores))
+            for n, (passage, part) in enumerate(waiting)
+        ],
+    )
+
+
+def _without_pictures_terms(part: Part) -> Part:
+    chosen = {sense.term for sense in part.senses if sense.chosen_by == "picture"}
+    return replace(part, terms=tuple(term for term in part.terms if term.target not in chosen))
+
+
+def _with_gain(part: Part, alone: Scores | None) -> Part:
+    if part.hypothesis is None or (scores := part.scores) is None or alone is None:
+        return part
+    steps = len(scores.log_probability)
+    log_probability, uncertainty = alone.log_probability, alone.uncertainty
+    if len(log_probability) != steps:  # The term took a substitute's place, and has other steps.
+        log_probability = scores.log_probability * 0 + log_probability.sum() / steps
+        uncertainty = scores.uncertainty
+    scores = replace(
+        scores, text_only_log_probability=log_probability, text_only_uncertainty=uncertainty
+    )
+    return replace(part, hypothesis=replace(part.hypothesis, scores=scores))

@@ -1,0 +1,187 @@
+"""Settling each ambiguous noun of a draft translation, by its picture and its sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ugmmt.backends.base import BaseBackend, Sentence
+from ugmmt.backends.steering import missing_terms
+from ugmmt.passage import Part, Passage, translatable, with_parts
+from ugmmt.pipeline.alternatives import final_texts
+from ugmmt.pipeline.generate import adopt, candidates
+from ugmmt.records import SenseChoice
+from ugmmt.senses.ambiguity import Ambiguity, ambiguities
+from ugmmt.senses.choice import Decision, Question, Rival
+from ugmmt.senses.context import neutral_pair
+from ugmmt.senses.evidence import Captions, likeliest_sense, picture_evidence
+from ugmmt.senses.inventory import Inventory
+from ugmmt.vision.captions import picture_direction
+
+_RARE_BELOW = 0.5
+
+
+@dataclass(frozen=True)
+class SenseChooser:
+    backend: BaseBackend
+    inventory: Inventory | None
+    """None if only a glossary's words can be ambiguous."""
+    captions: Captions | None
+    """None if the pictures' features are not those of the senses' vectors."""
+
+    def choose(self, passages: Sequence[Passage], beam: int) -> list[Passage]:
+        """A translation that was given is not changed: a better sense is a reason for review."""
+        waiting = translatable(passages)
+        questions = [self._questions(*each) for each in waiting]
+        if not any(questions):
+            return list(passages)
+        self._try_rivals(waiting, questions, beam)
+        settled = [
+            self._settled(*each, asked) for each, asked in zip(waiting, questions, strict=True)
+        ]
+        parts = [part for part, _ in settled]
+        again = {n: (waiting[n][0], part) for n, (part, stale) in enumerate(settled) if stale}
+        for n, part in zip(again, self._redone(list(again.values()), beam), strict=True):
+            parts[n] = part
+        return with_parts(passages, parts)
+
+    def _picture(self, passage: Passage) -> np.ndarray | None:
+        vector = passage.picture.vector
+        return None if vector is None or self.captions is None else picture_direction(vector)
+
+    def _questions(self, passage: Passage, part: Part) -> list[Question]:
+        picture = self._picture(passage)
+        unused = picture is None and not self.backend.steered_by_pictures
+        questions = []
+        for each in ambiguities(None if unused else self.inventory, part, self.backend.target):
+            evidence = np.zeros(len(each.options))
+            if picture is not None and self.captions is not None and len(each.options) > 1:
+                evidence = picture_evidence(each, picture, self.captions)
+            questions.append(Question(each, evidence, _probability(part, each.place)))
+        return questions
+
+    def _try_rivals(
+        self, waiting: Sequence[tuple[Passage, Part]], questions: list[list[Question]], beam: int
+    ) -> None:
+        trials = [
+            (passage, part, question, option)
+            for (passage, part), asked in zip(waiting, questions, strict=True)
+            for question in asked
+            for option in question.worth_trying(self.backend.steered_by_pictures)
+        ]
+        forced = [(p, _with_term(part, q.ambiguity, option)) for p, part, q, option in trials]
+        found = [best for best, *_ in candidates(self.backend, forced, beam, 1)]
+        pairs = []
+        for (_, part, question, option), hypothesis in zip(trials, found, strict=True):
+            ambiguity, text = question.ambiguity, part.sentence.text
+            # A draft with none of the options has some other word for the usual sense.
+            usual = max(ambiguity.options, key=lambda each: each.prior)
+            drafted = usual if ambiguity.taken is None else ambiguity.options[ambiguity.taken]
+            pairs += [
+                (text, hypothesis.text),
+                (text, part.hypothesis.text if part.hypothesis else ""),
+                neutral_pair(ambiguity, ambiguity.options[option], self.backend.target),
+                neutral_pair(ambiguity, drafted, self.backend.target),
+            ]
+        scores = self._log_likelihoods(pairs).reshape(-1, 2, 2)
+        for (_, _, question, option), hypothesis, both in zip(trials, found, scores, strict=True):
+            if not missing_terms([question.ambiguity.term(option)], hypothesis.text):
+                question.rivals[option] = Rival(hypothesis, *(both[:, 0] - both[:, 1]))
+
+    def _log_likelihoods(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        """A backend with no scores finds all translations equally likely."""
+        distinct = list(dict.fromkeys(pairs))
+        sentences, texts = [Sentence(s) for s, _ in distinct], [text for _, text in distinct]
+        scores = self.backend.log_likelihoods(sentences, texts) if distinct else []
+        known = dict(zip(distinct, scores, strict=True))
+        return np.array([known[pair] or 0.0 for pair in pairs])
+
+    def _settled(self, passage: Passage, part: Part, asked: list[Question]) -> tuple[Part, bool]:
+        """Also return whether the part's hypothesis has yet to be made for its terms."""
+        draft, picture, changes = part, self._picture(passage), 0
+        for question in asked:
+            decision, ambiguity = question.decide(), question.ambiguity
+            if decision.option is None:
+                continue
+            if decision.option != ambiguity.taken and passage.given is not None:
+                part = _doubted(part, _contradicted(ambiguity, decision.option, picture))
+                continue
+            if decision.runner_up is not None:
+                part = _offered(part, draft, question, decision)
+            if decision.option != ambiguity.taken:
+                part = _with_term(part, ambiguity, decision.option)
+                part = replace(part, hypothesis=question.rivals[decision.option].hypothesis)
+                changes += 1
+            elif (
+                passage.given is not None
+                and question.picture_agrees
+                and question.probability < _RARE_BELOW
+            ):
+                # `translate` would have been told this term, and have been sure of it.
+                part, changes = _with_term(part, ambiguity, decision.option), changes + 2
+            if choice := _choice(ambiguity, decision, picture):
+                part = replace(part, senses=(*part.senses, choice))
+        return part, changes > 1
+
+    def _redone(self, waiting: Sequence[tuple[Passage, Part]], beam: int) -> list[Part]:
+        if waiting and waiting[0][0].given is not None:
+            chosen = [replace(p.hypothesis, scores=None) for _, p in waiting if p.hypothesis]
+        else:
+            chosen = [best for best, *_ in candidates(self.backend, waiting, beam, 1)]
+        return adopt(self.backend, waiting, chosen)
+
+
+def _probability(part: Part, place: int | None) -> float:
+    if place is None or part.hypothesis is None or part.scores is None:
+        return 1.0
+    steps = [count for _, count in part.hypothesis.words]
+    start = sum(steps[:place])
+    # A German or French article already tells which noun will follow.
+    first = start - steps[place - 1] if place else start
+    return float(np.exp(part.scores.log_probability[first : start + steps[place]].sum()))
+
+
+def _with_term(part: Part, ambiguity: Ambiguity, option: int) -> Part:
+    others = [term for term in part.terms if term.start != ambiguity.start]
+    terms = sorted([*others, ambiguity.term(option)], key=lambda term: term.start)
+    return replace(part, terms=tuple(terms), term_options=())
+
+
+def _doubted(part: Part, reason: str) -> Part:
+    return replace(part, doubts=(*part.doubts, reason))
+
+
+def _offered(part: Part, draft: Part, question: Question, decision: Decision) -> Part:
+    ambiguity, other = question.ambiguity, decision.runner_up
+    assert other is not None and decision.option is not None
+    hypothesis = question.rivals[other].hypothesis if other in question.rivals else draft.hypothesis
+    texts = final_texts(_with_term(draft, ambiguity, other), [hypothesis] if hypothesis else [])
+    reason = (
+        f'"{ambiguity.word}" may mean {_described(ambiguity, decision.option, None)} '
+        f"or {_described(ambiguity, other, None)}."
+    )
+    return replace(_doubted(part, reason), alternatives=(*part.alternatives, *texts))
+
+
+def _contradicted(ambiguity: Ambiguity, option: int, picture: np.ndarray | None) -> str:
+    return (
+        f'In the picture, "{ambiguity.word}" seems to be {_described(ambiguity, option, picture)}.'
+    )
+
+
+def _described(ambiguity: Ambiguity, option: int, picture: np.ndarray | None) -> str:
+    chosen = ambiguity.options[option]
+    sense = likeliest_sense(chosen, picture)
+    return f"“{chosen.term}”" + (f" ({sense.meaning})" if sense else "")
+
+
+def _choice(
+    ambiguity: Ambiguity, decision: Decision, picture: np.ndarray | None
+) -> SenseChoice | None:
+    """A glossary's only term for a word with one meaning settles no ambiguity."""
+    option = ambiguity.options[decision.option or 0]
+    sense = likeliest_sense(option, picture)
+    if sense is None and len(ambiguity.options) == 1:
+        return None
+    meaning = sense.meaning if sense else ""
+    return SenseChoice(ambiguity.word, meaning, option.term, decision.chosen_by)

@@ -1,0 +1,72 @@
+"""Filling in `<mask>` from the picture, for a model that cannot see."""
+
+import re
+
+import numpy as np
+
+from ugmmt.senses.ambiguity import is_modifier
+from ugmmt.senses.evidence import Captions
+from ugmmt.senses.inventory import Inventory, Kind
+from ugmmt.senses.words import WORD, singulars
+from ugmmt.text.marks import MASK
+
+_SHARPNESS = 110.0
+_SHORTLIST = 8
+_PLURAL_BEFORE = re.compile(
+    r"\b(?:two|three|four|five|six|several|many|some|these|those) (?:\w+ )?\Z"
+)
+_VERB_BEFORE = re.compile(r"\b(?:is|are|was|were) \Z")
+_PLURALS = {"man": "men", "woman": "women", "child": "children", "person": "people"}
+
+
+def fill_hidden_words(
+    inventory: Inventory, captions: Captions, text: str, picture: np.ndarray
+) -> tuple[str, float]:
+    """Return the text with a word for each mask, and the probability of the least likely one.
+
+    Single words' vectors give a shortlist, and the whole sentence's vector decides.
+    """
+    probability = 1.0
+    while MASK in text:
+        before, _, after = text.partition(MASK)
+        filled = [
+            _with_article(before, word) + after
+            for word in _shortlist(inventory, before, after, picture)
+        ]
+        plain = [re.sub(rf"{MASK}|⟦\d+⟧", "", each) for each in filled]
+        odds = np.exp(_SHARPNESS * (captions(plain) @ picture))
+        text, probability = filled[odds.argmax()], min(probability, odds.max() / odds.sum())
+    return text, float(probability)
+
+
+def _shortlist(inventory: Inventory, before: str, after: str, picture: np.ndarray) -> list[str]:
+    words = WORD.findall(f"{before} {after}".lower())
+    said = {form for word in words for form in (word, *singulars(word, "en"))}
+
+    def best(kind: Kind, count: int | None) -> list[str]:
+        known = inventory.visual_words(kind)
+        ranked = [known.words[n] for n in np.argsort(-(known.vectors @ picture))]
+        return [name for name in ranked if kind == "colour" or name not in said][:count]
+
+    if is_modifier(after):
+        return best("colour", None)
+    if _VERB_BEFORE.search(before):
+        return best("verb", _SHORTLIST // 2) + best("colour", _SHORTLIST // 2)
+    nouns = best("noun", _SHORTLIST)
+    if _PLURAL_BEFORE.search(before.lower()) or after.startswith(" are "):
+        return list(map(_plural, nouns))
+    # "in <mask>" is dressed in a colour.
+    return nouns + best("colour", _SHORTLIST // 2) * before.endswith((" in ", " wearing "))
+
+
+def _plural(noun: str) -> str:
+    if noun in _PLURALS:
+        return _PLURALS[noun]
+    return re.sub(r"(?<=[^aeiou])y\Z", "ie", noun) + (
+        "es" if re.search(r"(?:[sx]|[cs]h)\Z", noun) else "s"
+    )
+
+
+def _with_article(before: str, word: str) -> str:
+    article = r"\1n " if word[0] in "aeiou" else r"\1 "
+    return re.sub(r"\b([Aa])n? \Z", article, before) + (word if before else word.capitalize())

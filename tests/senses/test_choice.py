@@ -1,0 +1,175 @@
+"""The choice of senses, with the bundled inventory and a translator whose scores are set here.
+
+A picture's features are a sense's own vector, scaled to a photo's usual cosine.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ugmmt import Translator
+from ugmmt.quality.review_rule import MISMATCH
+from ugmmt.senses.inventory import Inventory
+
+WORDS = {"Here": "Hier", "is": "ist", "the": "der", "The": "Der", "lifts": "hebt", "it": "es"}
+
+
+class Cranes:
+    """It takes a crane for a machine, and is sure of that only where the crane lifts something."""
+
+    source, target, takes_terms = "en", "de", True
+
+    def __init__(self, habit=-4.0):
+        self.habit, self.read = habit, []
+
+    def generate(self, sentences, beam):
+        self.read += sentences
+        texts = [
+            re.sub(r"\w+", lambda word: WORDS.get(word[0], word[0]), each.text).replace(
+                "crane", each.terms[0].target if each.terms else "Kran"
+            )
+            for each in sentences
+        ]
+        return [[scored] for scored in self.score(sentences, texts)]
+
+    def score(self, sentences, translations):
+        return [
+            [(word, self.log_probability(sentence, word)) for word in text.split()]
+            for sentence, text in zip(sentences, translations, strict=True)
+        ]
+
+    def log_probability(self, sentence, word):
+        if sentence.terms or not word.startswith("Kran"):
+            return -0.01
+        bird = self.habit - 12 * ("lifts" in sentence.text)
+        return bird if "Kranich" in word else np.log1p(-np.exp(bird))
+
+
+def photo(term=None, cosine=0.12):
+    """Return features with this cosine to one sense of "crane", and 0 to the others."""
+    senses = Inventory.load().senses("crane", "de")
+    vectors = np.array([sense.vector for sense in senses])
+    shown = np.linalg.pinv(vectors) @ [cosine * (sense.term == term) for sense in senses]
+    unrelated = np.linalg.svd(vectors)[2][-1]
+    return shown + unrelated * np.sqrt(1 - shown @ shown)
+
+
+def translator(backend=None, captions=None):
+    pipeline = Translator.from_backend(backend or Cranes()).pipeline
+    captions = captions or (lambda texts: np.zeros((len(texts), 768)))
+    return Translator(
+        replace(
+            pipeline,
+            sense_chooser=replace(pipeline.sense_chooser, captions=captions),
+            assessor=replace(pipeline.assessor, matcher=None),
+        )
+    )
+
+
+def translated(text, picture, backend=None, **options):
+    return translator(backend).translate([text], [picture], **options)[0]
+
+
+def chosen(record):
+    return [(sense.word, sense.term, sense.chosen_by) for sense in record.senses]
+
+
+def test_the_picture_decides_what_the_sentence_leaves_open():
+    bird, machine = (translated("Here is the crane.", photo(t)) for t in ("Kranich", "Kran"))
+    assert bird.translation == "Hier ist der Kranich."
+    assert chosen(bird) == [("crane", "Kranich", "picture")] and "bird" in bird.senses[0].meaning
+    assert bird.image_gain > 0.5
+    assert bird.words[-1].image_gain == pytest.approx(3.99) and bird.words[0].image_gain == 0
+    assert (machine.translation, machine.image_gain) == ("Hier ist der Kran.", 0)
+    assert chosen(machine) == [("crane", "Kran", "picture")]
+
+
+def test_a_sentence_that_settles_the_meaning_overrules_the_picture():
+    record = translated("The crane lifts it.", photo("Kranich"))
+    assert record.translation == "Der Kran hebt es."
+    assert chosen(record) == [("crane", "Kran", "text")]
+
+
+@pytest.mark.parametrize("picture", [None, photo(), photo("Kranich", 0.01)])
+def test_a_picture_that_shows_no_sense_changes_nothing_and_costs_no_search(picture):
+    backend = Cranes()
+    record = translated("Here is the crane.", picture, backend)
+    assert record.translation == "Hier ist der Kran."
+    assert chosen(record) == [("crane", "Kran", "text")]
+    assert len(backend.read) == 1
+
+
+def test_two_likely_meanings_are_flagged_and_the_other_is_offered():
+    record = translated("Here is the crane.", None, Cranes(habit=np.log(0.45)))
+    assert record.review and any('"crane" may mean “Kran”' in reason for reason in record.reasons)
+    assert record.alternatives == ["Hier ist der Kranich."]
+
+
+def test_the_picture_chooses_among_a_glossarys_terms_and_a_fixed_term_holds():
+    several = translated(
+        "Here is the crane.", photo("Kranich"), glossary={"crane": ["Kran", "Kranich"]}
+    )
+    assert chosen(several) == [("crane", "Kranich", "picture")]
+    fixed = translated("Here is the crane.", photo("Kranich"), glossary={"crane": "Kran"})
+    assert fixed.translation == "Hier ist der Kran."
+    assert chosen(fixed) == [("crane", "Kran", "glossary")]
+
+
+def test_a_term_that_the_inventory_lacks_is_seen_through_the_text_tower():
+    def captions(texts):
+        return np.array([photo("Kranich") if text == "Kranvogel" else -photo() for text in texts])
+
+    (record,) = translator(captions=captions).translate(
+        ["Here is the crane."], [photo("Kranich")], glossary={"crane": ["Hebekran", "Kranvogel"]}
+    )
+    assert record.translation == "Hier ist der Kranvogel."
+
+
+def test_score_reports_what_translate_did_and_doubts_the_other_meaning():
+    texts, pictures = ["Here is the crane."] * 2, [photo("Kranich")] * 2
+    own = translated(texts[0], pictures[0])
+    right, wrong = translator().score(texts, [own.translation, "Hier ist der Kran."], pictures)
+    assert (right.log_probability, right.image_gain) == (own.log_probability, own.image_gain)
+    assert wrong.translation == "Hier ist der Kran."
+    assert any('In the picture, "crane" seems to be “Kranich”' in each for each in wrong.reasons)
+
+
+@pytest.mark.parametrize("text", ["They crane their necks.", "The crane operator is here."])
+def test_a_verb_or_a_modifier_gets_no_nouns_term(text):
+    class Other(Cranes):
+        def generate(self, sentences, beam):
+            self.read += sentences
+            return ["Etwas anderes." for _ in sentences]
+
+    backend = Other()
+    translated(text, photo("Kranich"), backend)
+    assert not any(s.text[t.start : t.end] == "crane" for s in backend.read for t in s.terms)
+
+
+def test_a_mask_is_filled_from_the_picture_or_flagged():
+    def captions(texts):
+        return np.array([photo() * (0.12 if "an orange shirt" in text else 0.02) for text in texts])
+
+    seen, unseen = translator(captions=captions).translate(
+        ["In a <mask> shirt."] * 2, [photo(), None]
+    )
+    assert seen.translation == "In an orange shirt."
+    assert unseen.review and any("no picture to fill in" in reason for reason in unseen.reasons)
+
+
+def test_a_picture_that_shows_nothing_that_the_text_names_is_noticed():
+    pipeline = Translator.from_backend(Cranes()).pipeline
+    read = []
+
+    def captions(texts):
+        read.extend(texts)
+        return np.zeros((len(texts), 768))
+
+    matcher = replace(pipeline.assessor.matcher, captions=captions)
+    checked = Translator(replace(pipeline, assessor=replace(pipeline.assessor, matcher=matcher)))
+    texts = ["Here is the crane.", "Here is the crane.", "Here it is."]
+    records = checked.translate(texts, [photo("Kran"), photo(), photo()])
+    assert [MISMATCH in record.reasons for record in records] == [False, True, False]
+    assert read == texts[:1]

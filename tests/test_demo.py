@@ -1,0 +1,34 @@
+"""`make demo`, with the real models and with none to be had."""
+
+import runpy
+from pathlib import Path
+
+from local_hub import serving
+
+DEMO = Path(__file__).parents[1] / "examples/demo.py"
+
+
+def shown(capsys):
+    runpy.run_path(DEMO, run_name="__main__")
+    return capsys.readouterr().out.split("\n\n")
+
+
+def test_the_demo_translates_everyday_text_and_follows_its_pictures(capsys):
+    animal, club, window, order, bottle, dog, red, blue, swapped, _ = shown(capsys)
+    assert "eine Fledermaus" in animal and "einen Schläger" in club
+    assert "Fenster" in window
+    assert "{name}" in order and "<b>nicht</b>" in order
+    assert "Edelstahl" in bottle and "750 ml" in bottle and "Nicht" in bottle
+    assert "brauner Hund" in dog
+    assert "roten Hemd" in red and "blauen Hemd" in blue
+    assert "does not seem to belong" in swapped
+    assert not any("does not seem to belong" in each for each in (animal, club, dog, red, blue))
+
+
+def test_with_no_backbone_it_says_so_and_uses_the_caption_model(monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("UGMMT_CACHE", str(tmp_path / "cache"))
+    with serving(monkeypatch, tmp_path / "hub"):
+        refusal, dog, *_, last = shown(capsys)
+    assert "--model en-de" in refusal.splitlines()[0]
+    assert "brauner Hund" in dog
+    assert "without their pictures" in last
