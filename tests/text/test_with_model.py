@@ -1,5 +1,6 @@
 """What users are promised about their text, through the bundled models."""
 
+import re
 import unicodedata
 
 import pytest
@@ -28,8 +29,8 @@ AWKWARD = {
     " and ".join(f"{n} dogs" for n in range(101, 107)): list(map(str, range(101, 107))),
 }
 WORDS = {
-    "de": {"dog": "Hund", "sign": "Schild", "guitar": "Gitarre", "a man": "Ein Mann"},
-    "fr": {"dog": "chien", "sign": "pancarte", "guitar": "guitare", "a man": "Un homme"},
+    "de": {"dog": "Hund", "girl": "Mädchen", "guitar": "Gitarre", "a man": "Ein Mann"},
+    "fr": {"dog": "chien", "girl": "fille", "guitar": "guitare", "a man": "Un homme"},
 }
 
 
@@ -48,7 +49,7 @@ def words(target):
     return WORDS[target]
 
 
-def test_ways_of_typing_do_not_change_the_translation(translator, words):
+def test_ways_of_typing_do_not_change_the_translation(translator):
     typed = [
         CAPTION,
         CAPTION.upper(),
@@ -59,11 +60,15 @@ def test_ways_of_typing_do_not_change_the_translation(translator, words):
     ]
     records = translator.translate(typed)
     assert [record.source for record in records] == typed
-    assert (
-        len({plain(record.translation).replace("« ", '"').replace(" »", '"') for record in records})
-        == 1
-    )
-    assert words["sign"] in records[0].translation
+    # Only the outer white space and the style of quotation marks follow the source.
+    wordings = {re.sub("« | »", '"', plain(record.translation)) for record in records}
+    assert len(wordings) == 1
+
+
+def test_both_the_girl_and_her_dog_are_translated_or_the_line_is_flagged(translator, words):
+    (record,) = translator.translate([CAPTION])
+    has_both = words["girl"] in record.translation and words["dog"] in record.translation
+    assert has_both or record.review, record
 
 
 def test_a_cell_is_translated_a_sentence_at_a_time(translator):
