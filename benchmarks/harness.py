@@ -78,6 +78,11 @@ def multi30k_lines(data: Path, split: str, language: str) -> list[str]:
     return gzip.decompress(packed).decode().rstrip("\n").split("\n")
 
 
+def tatoeba_pairs(data: Path, language: str) -> list[tuple[str, str]]:
+    lines = (data / f"general/tatoeba-val.{language}.tsv").read_text("utf-8").splitlines()
+    return [(source, target) for source, target in (line.split("\t") for line in lines)]
+
+
 def write_report(path: Path, report: dict[str, Any]) -> None:
     versions = {}
     for package in ("torch", "transformers", "ctranslate2"):

@@ -5,7 +5,7 @@ It shares no code with ugmmt.quality.meaning.planting, which makes the training 
 
 import random
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 Pair = tuple[str, str]
 
@@ -108,15 +108,12 @@ def dropped_clause(source: str, target: str, language: str, rng: random.Random) 
     return target[: rng.choice(cuts)].rstrip(",") + (target[-1] if target[-1] in "?!" else ".")
 
 
-def planted(
-    pairs: Sequence[Pair], language: str, in_another_language: Mapping[str, str], count: int
-) -> dict[str, list[Pair]]:
+def planted(pairs: Sequence[Pair], language: str, count: int) -> dict[str, list[Pair]]:
     """Return up to `count` wrong pairs of each kind. A line serves up to three times."""
     kinds: dict[str, Callable[[str, str, str, random.Random], str | None]] = {
         "lost negation": lost_negation,
         "wrong number": wrong_number,
         "copied source": lambda source, *_: source,
-        "wrong language": lambda source, *_: in_another_language.get(source),
         "wrong colour": wrong_colour,
         "wrong noun": wrong_noun,
         "dropped clause": dropped_clause,

@@ -1,0 +1,107 @@
+"""Which translations pass without review: right ones, and those with a planted error.
+
+python benchmarks/meaning.py --data ../shared/data --output results/meaning.json [--models ...]
+
+Each model replaces only its own part of the output.
+"""
+
+import argparse
+import csv
+import json
+import random
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from harness import multi30k_lines, tatoeba_pairs
+from planted_errors import Pair, planted
+
+from ugmmt import Translator
+from ugmmt.evaluation.metrics.confidence import auroc
+from ugmmt.pipeline.generate import generate
+from ugmmt.pipeline.record import record_of
+from ugmmt.pipeline.restore import restore
+from ugmmt.pipeline.segment import segment
+
+MODELS = ("general-de", "general-fr", "en-de", "en-fr")
+ERRORS_OF_A_KIND = 200
+JUDGED_LINES = 600
+BEAM = 5
+
+
+def validation_pairs(data: Path, model: str, language: str) -> list[Pair]:
+    if model.startswith("general"):
+        return tatoeba_pairs(data, language)
+    return list(zip(*(multi30k_lines(data, "val", side) for side in ("en", language)), strict=True))
+
+
+def passing(records: list[Any]) -> dict[str, Any]:
+    return {"lines": len(records), "pass": round(fmean(not r.review for r in records), 3)}
+
+
+def planted_errors(translator: Translator, model: str, data: Path) -> dict[str, Any]:
+    target = translator.target
+    pairs = validation_pairs(data, model, target)
+    other = validation_pairs(data, model, "fr" if target == "de" else "de")
+    kinds = planted(pairs, target, ERRORS_OF_A_KIND)
+    kinds["wrong language"] = random.Random(0).sample(other, ERRORS_OF_A_KIND)
+    return {
+        kind: passing(translator.score(*zip(*rows, strict=True)))
+        for kind, rows in {"human": pairs, **kinds}.items()
+    }
+
+
+def own_lines(translator: Translator, sources: list[str]) -> dict[str, Any]:
+    """Also time the checks, their repairs and the confidence, against a pipeline with none."""
+    backend, seconds, records = translator.backend, Counter[str](), []
+    translator.translate(["The first line loads what the checks read."])
+    for half in (sources[::2], sources[1::2]):
+        started = time.process_time()
+        passages = generate(backend, segment(backend, half), BEAM)
+        list(map(record_of, restore(translator.pipeline.sense_chooser.choose(passages, BEAM))))
+        between = time.process_time()
+        records += translator.translate(half, beam=BEAM)
+        seconds.update(without=between - started, checked=time.process_time() - between)
+    added = round(seconds["checked"] / seconds["without"] - 1, 3)
+    return passing(records) | {"time_added_by_checks": added}
+
+
+def judged(translator: Translator, data: Path) -> dict[str, Any]:
+    """Machine translations of talks, in which professional translators marked the major errors."""
+    with (data / "judged/ted.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    rows = random.Random(0).sample(rows, JUDGED_LINES)
+    records = translator.score([r["text"] for r in rows], [r["translation"] for r in rows])
+    scored = [(r, row["ok"] == "yes") for r, row in zip(records, rows, strict=True) if r.confidence]
+    records, ok = zip(*scored, strict=True)
+    signals = {
+        "confidence": [r.confidence for r in records],
+        "log_probability": [r.log_probability for r in records],
+        "shortness": [-len(r.source) for r in records],
+    }
+    figures = {name: round(auroc(values, ok), 3) for name, values in signals.items()}
+    return {"lines": len(ok), "with_a_major_error": ok.count(False), "auroc": figures}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--models", nargs="+", default=MODELS, choices=MODELS)
+    arguments = parser.parse_args()
+    data, output = arguments.data, arguments.output
+    for model in arguments.models:
+        translator = Translator.load(model)
+        sources = [source for source, _ in validation_pairs(data, model, translator.target)]
+        found = {"own": own_lines(translator, sources), **planted_errors(translator, model, data)}
+        if model == "general-de":
+            found["judged"] = judged(translator, data)
+        print(model, json.dumps(found), flush=True)
+        report = json.loads(output.read_text()) if output.exists() else {}
+        output.write_text(json.dumps(report | {model: found}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

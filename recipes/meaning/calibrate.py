@@ -1,0 +1,55 @@
+"""Calibrate bundled models again, in place. Do it whenever a model or a signal has changed.
+
+python recipes/meaning/calibrate.py --data ../shared/data [MODEL ...]
+"""
+
+import argparse
+import random
+from pathlib import Path
+
+import numpy as np
+from corpora import lines, multi30k, ntrex, tatoeba
+
+from ugmmt import Translator
+from ugmmt.evaluation.calibrate import calibrate
+from ugmmt.evaluation.judged_rows import Judged
+from ugmmt.quality.calibration import FILE_NAME
+from ugmmt.store.models import BUNDLED
+
+MODELS = ("general-de", "general-fr", "en-de", "en-fr")
+RISK = 0.2
+EVERYDAY_SENTENCES = 1000
+
+
+def general_rows(data: Path, target: str) -> list[Judged]:
+    """Return rows that neither the adapter nor the meaning check was trained on."""
+    everyday = list(dict(tatoeba(data, target, held_out=True)).items())
+    pairs = random.Random(0).sample(everyday, EVERYDAY_SENTENCES)
+    return [Judged(s, reference=t) for s, t in pairs + ntrex(data, target, held_out=True)]
+
+
+def caption_rows(data: Path, target: str) -> list[Judged]:
+    names, vectors = lines(data / "features/names.txt"), np.load(data / "features/siglip2.npy")
+    features = dict(zip(names, vectors, strict=True))
+    photos = lines(data / "multi30k/data/task1/image_splits/val.txt")
+    return [
+        Judged(source, features.get(photo), reference=reference)
+        for (source, reference), photo in zip(multi30k(data, target, "val"), photos, strict=True)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("models", nargs="*", default=MODELS)
+    arguments = parser.parse_args()
+    for name in arguments.models:
+        folder, is_general = BUNDLED / name, name.startswith("general")
+        (folder / FILE_NAME).unlink(missing_ok=True)
+        translator = Translator.load(folder)
+        rows = (general_rows if is_general else caption_rows)(arguments.data, translator.target)
+        print(name, calibrate(translator, rows, folder, risk=RISK, open_domain=is_general))
+
+
+if __name__ == "__main__":
+    main()
