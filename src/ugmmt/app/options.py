@@ -60,7 +60,7 @@ Assignments = Annotated[
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
-    settings = {}
+    settings: dict[str, str] = {}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")
         if not equals:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import floor
-from typing import Self
+from typing import Protocol, Self
+
+import numpy as np
 
 from ugmmt.backends.base import BaseBackend
 from ugmmt.passage import Passage
@@ -22,6 +24,15 @@ _FOREIGN_BELOW = 0.5
 _AFTER_AN_EXACT_CHECK, _AFTER_THE_LEARNT_CHECK = 0.1, 0.4
 _MOST_WORDS_NAMED = 4
 _MOST_LETTERS_NAMED = 30
+
+
+class PictureMatcher(Protocol):
+    """Says how well each picture fits its text. A score under the threshold is an alarm."""
+
+    @property
+    def threshold(self) -> float: ...
+
+    def scores(self, texts: Sequence[str], features: Sequence[np.ndarray]) -> np.ndarray: ...
 
 
 @dataclass
@@ -43,7 +54,7 @@ class Assessor:
     vocabulary: Vocabulary | None
     """That of the model's lexicon, if it has one."""
     calibration: Calibration | None
-    matcher: Matcher | None
+    matcher: PictureMatcher | None
     checker: MeaningChecker
 
     @classmethod

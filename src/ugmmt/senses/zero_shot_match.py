@@ -28,7 +28,7 @@ class ZeroShotMatcher:
         """Return each pair's cosine, or infinity where the text names nothing visible."""
         pictures = [picture_direction(each) for each in features]
         scores = np.array(list(map(self._best_noun, texts, pictures)))
-        if len(doubtful := np.flatnonzero(scores < _CLEARLY_SHOWN)):
+        if doubtful := np.flatnonzero(scores < _CLEARLY_SHOWN).tolist():
             vectors = self.captions([texts[row] for row in doubtful])
             scores[doubtful] = [v @ pictures[row] for v, row in zip(vectors, doubtful, strict=True)]
         return scores

@@ -59,7 +59,7 @@ en-de | Stainless steel water bottle | Wasserflasche aus Edelstahl
 de-en | Das Mädchen trägt ein rotes Kleid. | The girl is wearing a red dress.
 es-en | No tengo tres perros. | I don't have three dogs.
 en-ja | I have three dogs and they are all very small. | 犬を三匹飼っていて、みんなとても小さいです。
-"""
+"""  # noqa: E501
 WRONG = """
 en-fr | A girl never wears a hat. | Une fille porte un chapeau. | "never" is missing from the
 en-de | The girl ISN’T happy. | Das Mädchen ist glücklich. | "ISN’T" is missing

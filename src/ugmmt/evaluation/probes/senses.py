@@ -69,7 +69,7 @@ def probe_senses(translator: Translator, pairs: Sequence[Pair], beam: int = 5) -
     rows = [row for first, second in pairs for row in ((first, second), (second, first))]
     frames = list(pairs[0][0].texts)
     cases = [(meaning, other, meaning.texts[frame]) for meaning, other in rows for frame in frames]
-    wanted = {
+    wanted: dict[str, list[tuple[str, Path | None]]] = {
         "right": [(text, meaning.picture) for meaning, _, text in cases],
         "other": [(text, other.picture) for _, other, text in cases],
         "none": [(text, None) for _, _, text in cases],

@@ -118,7 +118,10 @@ class TranslationTable:
         return bool(count >= 5 and kept < 0.02 * count)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        arrays = {"pairs": self.pairs.astype(np.int32), "links": self.links.astype(np.float16)}
+        arrays: dict[str, np.ndarray] = {
+            "pairs": self.pairs.astype(np.int32),
+            "links": self.links.astype(np.float16),
+        }
         for name, side in {"source": self.source, "target": self.target}.items():
             arrays[f"{name}.stems"] = np.frombuffer("\n".join(side.stems).encode(), np.uint8)
             arrays[f"{name}.counts"] = side.counts.astype(np.float32)
