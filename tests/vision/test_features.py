@@ -11,7 +11,7 @@ from tiny_encoders import SIZES, WIDTH
 
 from ugmmt.vision import encoders, features
 from ugmmt.vision.features import EncoderUnavailable, FeatureExtractor
-from ugmmt.vision.pictures import PictureError
+from ugmmt.vision.pictures import MAX_SIDE, PictureError
 
 CPU = torch.device("cpu")
 
@@ -124,7 +124,7 @@ def test_a_convolutional_classifier_gives_its_pooled_map(tmp_path, photos):
     processor.save_pretrained(tmp_path / "resnet")
     inputs = processor(images=Image.open(photos[0]), return_tensors="pt")
     expected = model.resnet(**inputs).pooler_output.detach().flatten()
-    photo, strip = extract(tmp_path / "resnet", [photos[0], Image.new("RGB", (1, 2_000_000))])
+    photo, strip = extract(tmp_path / "resnet", [photos[0], Image.new("RGB", (1, MAX_SIDE))])
     np.testing.assert_allclose(photo, expected, rtol=2e-3, atol=1e-4)
     assert strip.shape == (12,)
 

@@ -49,7 +49,9 @@ class Pipeline:
         captions = CaptionVectors(ENCODER, backend.device) if encoder == ENCODER else None
         if backend.steered_by_pictures and inventory is not None and captions:
             assessor = replace(assessor, matcher=ZeroShotMatcher(inventory, captions))
-        reader = PictureReader(encoder, width, backend.device)
+        reader = PictureReader(
+            encoder, width, backend.device, exact=not backend.steered_by_pictures
+        )
         return cls(backend, reader, assessor, SenseChooser(backend, inventory, captions))
 
     def translate(

@@ -1,13 +1,9 @@
 """Texts as vectors in the picture encoder's own space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from ugmmt.vision.encoders import CaptionEncoder
 
 _TEXTS_AT_ONCE = 16
 _MOST_REMEMBERED = 4096
@@ -32,12 +28,15 @@ class CaptionVectors:
         return np.stack([self._known[text] for text in texts])
 
     @cached_property
-    def _encoder(self) -> "CaptionEncoder":
+    def _encoder(self) -> Callable[[Sequence[str]], np.ndarray]:
         import torch
 
         from ugmmt.vision.encoders import CaptionEncoder
+        from ugmmt.vision.fast_siglip import FastCaptionEncoder, has_fast_twin
 
-        return CaptionEncoder(self._name, torch.device(self._device))
+        if has_fast_twin(self._name, device := torch.device(self._device)):
+            return FastCaptionEncoder()
+        return CaptionEncoder(self._name, device)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

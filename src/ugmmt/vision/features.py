@@ -14,6 +14,7 @@ from ugmmt.store.files import file_digest
 from ugmmt.store.hub import EncoderUnavailable
 from ugmmt.vision.cache import VectorCache
 from ugmmt.vision.encoders import PictureEncoder
+from ugmmt.vision.fast_siglip import FastPictureEncoder, has_fast_twin
 from ugmmt.vision.names import DEFAULT_ENCODER, encoder_name
 from ugmmt.vision.pictures import PictureError, PictureSource, describe, open_picture
 
@@ -23,16 +24,22 @@ BATCH_SIZE = 16
 _SECONDS_BETWEEN_TRIES = 60
 
 Feature = np.ndarray | PictureError
+Encoder = PictureEncoder | FastPictureEncoder
 
 
 class FeatureExtractor:
     """The encoder is loaded when the first picture that is not in the cache has been opened."""
 
-    def __init__(self, encoder: str, device: torch.device, cache: bool = True) -> None:
+    def __init__(
+        self, encoder: str, device: torch.device, cache: bool = True, exact: bool = True
+    ) -> None:
+        """Unless `exact`, SigLIP 2's features may come from its fast twin."""
         self.encoder = encoder_name(encoder)
         self._device = device
-        self._cache = VectorCache(self.encoder, "picture") if cache else None
-        self._loaded: PictureEncoder | EncoderUnavailable | None = None
+        self._fast = not exact and has_fast_twin(self.encoder, device)
+        tower = FastPictureEncoder.TOWER if self._fast else "picture"
+        self._cache = VectorCache(self.encoder, tower) if cache else None
+        self._loaded: Encoder | EncoderUnavailable | None = None
         self._next_try = 0.0
 
     def extract(
@@ -91,12 +98,16 @@ class FeatureExtractor:
                 )
         return results
 
-    def _load(self) -> PictureEncoder:
+    def _load(self) -> Encoder:
         """A failure holds for a while, so that a job doesn't wait for the network at each batch."""
         failed = isinstance(self._loaded, EncoderUnavailable)
         if self._loaded is None or (failed and time.monotonic() >= self._next_try):
             try:
-                self._loaded = PictureEncoder(self.encoder, self._device)
+                self._loaded = (
+                    FastPictureEncoder()
+                    if self._fast
+                    else PictureEncoder(self.encoder, self._device)
+                )
             except EncoderUnavailable as error:
                 self._loaded, self._next_try = error, time.monotonic() + _SECONDS_BETWEEN_TRIES
         if isinstance(self._loaded, EncoderUnavailable):

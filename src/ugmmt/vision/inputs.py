@@ -31,8 +31,9 @@ def name_of(picture: Any) -> str | None:
 
 
 class PictureReader:
-    def __init__(self, encoder: str | None, width: int, device: str) -> None:
-        """`width` is 0 for a model that reads no pictures."""
+    def __init__(self, encoder: str | None, width: int, device: str, exact: bool = True) -> None:
+        """`width` is 0 for a model that reads no pictures. A fusion needs `exact` features."""
+        self._exact = exact
         self.encoder, self.width, self._device = encoder, width, device
 
     def read(self, pictures: Sequence[Any]) -> list[ImageFeatures]:
@@ -68,7 +69,7 @@ class PictureReader:
         from ugmmt.vision.features import FeatureExtractor
 
         assert self.encoder is not None
-        return FeatureExtractor(self.encoder, torch.device(self._device))
+        return FeatureExtractor(self.encoder, torch.device(self._device), exact=self._exact)
 
     def _extract(self, photos: list[Any]) -> list[ImageFeatures]:
         if not photos:
