@@ -10,7 +10,7 @@ from ugmmt.app.main import main
 from ugmmt.formats.tables import write_rows
 from ugmmt.jobs.inputs import Reading, from_file
 
-TEXT, RIGHT, WRONG = "A man in a shirt runs.", "Ein Mann im roten Hemd rennt.", "Eine Frau sitzt."
+TEXT, RIGHT, WRONG = "A man in a shirt runs.", "Ein Mann im Hemd rennt.", "Eine Frau sitzt."
 REVIEW_COLUMNS = ["text", "image", "translation", "ok", "reference"]
 
 
@@ -86,7 +86,7 @@ def test_a_missing_picture_is_an_error_but_costs_no_calibration(calibrate, tmp_p
 )
 def test_bad_input_is_refused_and_nothing_is_written(calibrate, tmp_path, table, options, message):
     (tmp_path / "in.csv").write_text(table)
-    done = calibrate(f"--input in.csv --out model {options}")
+    done = calibrate(f"--input in.csv {options}" + " --out model" * ("--out" not in options))
     assert done.status == 2 and message in done.err
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
 

@@ -60,7 +60,7 @@ def test_adding_rows_after_each_failure_keeps_the_promise():
 def test_five_hundred_rows_pass_most_of_what_could_pass():
     rng = np.random.default_rng(1)
     thresholds = [certify(*sample("calibrated", 500, rng), 0.2) or 1.0 for _ in range(50)]
-    assert 0.28 < 1 - np.median(thresholds) <= 0.4  # Exactly 40% could.
+    assert 0.6 <= np.median(thresholds) <= 0.72  # Exactly 40% could pass.
 
 
 def test_lines_that_are_always_flagged_do_not_count():

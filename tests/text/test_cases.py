@@ -42,7 +42,7 @@ def is_right(case, translation):
     return (
         (not wanted or re.search(wanted, translation))
         and not (unwanted and re.search(unwanted, translation))
-        and not ENGLISH.search(translation)
+        and not ENGLISH.search(re.sub(r"https://\S+", "", translation))
     )
 
 

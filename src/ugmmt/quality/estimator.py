@@ -17,6 +17,7 @@ from ugmmt.quality.word_labels import right_words
 _LINE_RIDGE = 6.0
 _FEWEST_WRONG_WORDS = 50
 _FEWEST_PLANTED = 30
+_UNLIKE_BELOW = 0.5
 _GRAVE_SHARE = 0.25
 """The share of lines that is taken to have a grave error, before their signals are known."""
 _UNTRANSLATED_NAME = 0.5
@@ -143,9 +144,14 @@ class Estimator:
         judged = _weakest(measured.of_sentences(confidences), rows)
         references, planted = signals_of(examples.references), signals_of(examples.planted)
 
-        right = np.ones(len(examples.references))
-        grades = np.append([verdict.grade for verdict in verdicts], right)
-        signals = _joined([judged, *references])
+        # A reference that the model might as well have written would pass for a lucky guess.
+        unlike = [
+            {name: values[each["own_wording"] < _UNLIKE_BELOW] for name, values in each.items()}
+            for each in references
+        ]
+        signals = _joined([judged, *unlike])
+        grades = np.ones(len(signals["length"]))
+        grades[: len(verdicts)] = [verdict.grade for verdict in verdicts]
         lines = Regression.fit(signals, grades, _LINE_RIDGE)
         lines = lines.rescaled(lines.log_odds(judged), acceptable)
 

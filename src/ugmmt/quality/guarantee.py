@@ -26,8 +26,8 @@ _MOST_ROWS = 100_000
 
 
 def allowance(attempt: int) -> float:
-    """Return an attempt's part of FAILURE. The parts 1/2, 1/6, 1/12, … add up to 1."""
-    return FAILURE / (attempt * (attempt + 1))
+    """Return an attempt's part of FAILURE. The parts 4/5, 1/10, 1/30, 1/60, … add up to 1."""
+    return FAILURE * (0.8 if attempt == 1 else 0.2 / (attempt * (attempt - 1)))
 
 
 def certify(

@@ -147,9 +147,11 @@ def _find_unfamiliar(
     learnt = "learnt from" if vocabulary.is_the_models else "was calibrated on"
     for found in findings:
         if found.foreign:
-            found.reasons.append(
+            # It comes first, as it explains whatever else went wrong.
+            found.reasons.insert(
+                0,
                 f"The text is unlike what the model {learnt}. "
-                f"Unfamiliar words: {_listed(found.foreign)}."
+                f"Unfamiliar words: {_listed(found.foreign)}.",
             )
 
 

@@ -20,6 +20,8 @@ _PUNCTUATION = punctuation + "„“”«»’"
 _BORDERLINE = 0.6
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _MOST_SURPRISAL = 15.0
+# Search leaves the likeliest token by about this much log-probability in a sentence, at most.
+_OWN_WITHIN = 3.0
 
 
 class Measured:
@@ -82,7 +84,12 @@ class Measured:
         letters, words = word_sum(self._letters), word_sum(None)
         right = word_sum(self._letters * word_confidences) / np.maximum(letters, 1)
         ratio = (letters + words + 1) / (self._source_letters + 1)
+        # Low probabilities are a bad sign in the model's own wording, and usual in a person's.
+        own = np.exp(-np.add.reduceat(np.maximum(self._gap, 0), self._starts) / _OWN_WITHIN)
         return {
+            "own_wording": own,
+            "own_right_letters": own * (right - _BORDERLINE),
+            "own_entropy": own * self._token_mean(self._entropy),
             "right_letters": right,
             # The longer a sentence, the less luck can carry it across the line.
             "right_margin": (right - _BORDERLINE) * np.sqrt(words),

@@ -5,6 +5,7 @@ from backends_for_tests import Dictionary, Identity
 from random_documents import MAKERS, document
 
 import ugmmt
+from ugmmt.quality.meaning.checker import Comparison, MeaningChecker
 
 
 class Marking(Dictionary):
@@ -14,7 +15,11 @@ class Marking(Dictionary):
 
 @pytest.mark.parametrize(("backend", "word"), [(Identity, "dog"), (Marking, "Hund")])
 @pytest.mark.parametrize("suffix", MAKERS)
-def test_what_is_translatable_changes_and_nothing_else(tmp_path, suffix, backend, word):
+def test_what_is_translatable_changes_and_nothing_else(
+    tmp_path, monkeypatch, suffix, backend, word
+):
+    # The checks would flag a copy, and the expected bytes have no line marked for review.
+    monkeypatch.setattr(MeaningChecker, "_compare", lambda *_: Comparison())
     documents = {f"{seed}{suffix}": document(suffix, seed) for seed in range(100, 112)}
     (tmp_path / "en").mkdir()
     for name, (source, _) in documents.items():

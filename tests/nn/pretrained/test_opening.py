@@ -50,11 +50,11 @@ def test_the_fingerprint_follows_the_files_and_the_languages(backbone, marian):
     assert Translator.load(marian).fingerprint != before
 
 
-def test_a_picture_is_reported_as_unused_and_a_long_text_costs_only_its_row(marian):
+def test_unusable_features_and_a_long_text_cost_only_their_rows(marian):
     long = "A " + "dog" * LENGTH + " runs."
     pictured, refused = Translator.load(marian).translate([TEXTS[0], long], [picture(0), None])
-    assert pictured.translation and pictured.image_gain is None and pictured.error is None
-    assert any("picture was not used" in reason for reason in pictured.reasons)
+    assert pictured.translation and pictured.image_gain is None
+    assert "the model takes (768,)" in pictured.error
     assert f"the model takes {LENGTH}" in refused.error
 
 

@@ -27,6 +27,8 @@ _TOO_LONG = "The sentence is too long for its words to be compared."
 _OBSCURE_FROM = 0.3
 # The surprise of a source word that is clearly missing.
 _CLEARLY_MISSING = 1.0
+# That of one which 19 in 20 right translations have. However good the rest, the line fails.
+_SURELY_MISSING = 3.0
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,8 @@ class MeaningChecker:
             key = token.key.casefold()
             words[key] = max(words.get(key, (0, 1)), (scores[0], float(scores[1])))
         failures = exact
-        if exp(-source_hazards.sum() - target_hazards.sum()) < LEAST_ADEQUACY:
+        adequacy = exp(-source_hazards.sum() - target_hazards.sum())
+        if adequacy < LEAST_ADEQUACY or ours.surprise.max() >= _SURELY_MISSING:
             failures += _unmatched(
                 source, target, ours, theirs, source_hazards, target_hazards, exact
             )

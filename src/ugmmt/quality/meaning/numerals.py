@@ -100,8 +100,8 @@ class _Piece:
 def check_numbers(source: str, target: str, languages: tuple[str, str]) -> Outcome:
     spelt = all(language in _SPELT for language in languages)
     clock = bool(_CLOCK.search(source) or _CLOCK.search(target))
-    ours = list(_numbers(source, languages[0], languages[0], spelt, clock))
-    theirs = list(_numbers(target, languages[1], languages[0], spelt, clock))
+    ours = list(_numbers(source, languages[0], languages, spelt, clock))
+    theirs = list(_numbers(target, languages[1], languages, spelt, clock))
     failures = _differences(ours, theirs, target, languages, spelt)
     return Outcome(failures, _shared(ours, theirs), _shared(theirs, ours))
 
@@ -146,8 +146,10 @@ def _unmatched(ours: list[_Number], theirs: list[_Number]) -> list[_Number]:
     return unmatched
 
 
-def _numbers(text: str, language: str, origin: str, spelt: bool, clock: bool) -> Iterator[_Number]:
-    for text_, values, required in _written(text, language, origin, spelt, clock):
+def _numbers(
+    text: str, language: str, pair: tuple[str, str], spelt: bool, clock: bool
+) -> Iterator[_Number]:
+    for text_, values, required in _written(text, language, pair, spelt, clock):
         if clock:
             values = values | {(v + 12) % 24 for v in values if v <= 24}
         # "One" is an article or a pronoun more often than a number.
@@ -155,11 +157,14 @@ def _numbers(text: str, language: str, origin: str, spelt: bool, clock: bool) ->
 
 
 def _written(
-    text: str, language: str, origin: str, spelt: bool, clock: bool
+    text: str, language: str, pair: tuple[str, str], spelt: bool, clock: bool
 ) -> Iterator[tuple[str, set[Decimal], bool]]:
     for found in _DIGITS.finditer(text):
         # A number that is copied keeps the notation of the source's language.
-        values = {v for each in (language, origin) if (v := _value(found[0], each)) is not None}
+        values = {v for each in (language, pair[0]) if (v := _value(found[0], each)) is not None}
+        # When scoring, a protected number stands in the source as the translation has it.
+        if not values and (localised := _value(found[0], pair[1])) is not None:
+            values = {localised}
         if values and not (clock and re.fullmatch(r"\d\d?\.[0-5]\d", found[0])):
             yield from _by_scale(found[0], values, True)
         else:

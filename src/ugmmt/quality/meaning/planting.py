@@ -26,7 +26,7 @@ class Planter:
                     self._after[before.lower()].append(_core(word))
 
     def plant(self, translation: str) -> str | None:
-        """Return the translation with a word replaced, or a phrase dropped or added, if it can."""
+        """Return the translation with a word replaced, or words dropped or added, if it can."""
         words = translation.split()
         for _ in range(_ATTEMPTS if words else 0):
             (change,) = self._random.choices([self._replace, self._drop, self._add], [5, 4, 1])
@@ -50,8 +50,9 @@ class Planter:
     def _drop(self, words: list[str]) -> list[str] | None:
         if len(words) < 4:
             return None
-        length = self._random.randint(2, max(2, len(words) // 2))
-        at_end = self._random.random() < 0.6
+        is_one_word = self._random.random() < 0.3
+        length = 1 if is_one_word else self._random.randint(2, max(2, len(words) // 2))
+        at_end = self._random.random() < (0.15 if is_one_word else 0.6)
         start = len(words) - length if at_end else self._random.randrange(len(words) - length)
         if sum(map(self._has_content, words[start : start + length])) < 1 + (length > 3):
             return None
