@@ -38,7 +38,7 @@ def next_log_probabilities(model, source, tokens, picture):
     return scores
 
 
-def plain_beam_search(model, source, picture, beam):
+def plain_beam_search(model, source, picture, beam, margin=math.inf):
     live, finished = [(0.0, [])], []
     while live and len(finished) < beam:
         candidates = [
@@ -50,6 +50,10 @@ def plain_beam_search(model, source, picture, beam):
             if value > -math.inf
         ]
         candidates.sort(reverse=True)
+        # A finished hypothesis competes with its mean score, at this length.
+        length = len(candidates[0][1])
+        leader = max([candidates[0][0], *(s / len(tokens) * length for s, tokens in finished)])
+        candidates = [each for each in candidates if each[0] > leader - margin]
         finished += [each for each in candidates[:beam] if each[1][-1] == model.rules.end]
         live = [each for each in candidates if each[1][-1] != model.rules.end][:beam]
     return max(finished, key=lambda each: each[0] / len(each[1]))[1]
@@ -79,6 +83,14 @@ def test_search_without_pruning_is_plain_beam_search(model):
         plain_beam_search(model, *pair, beam=3) for pair in zip(SOURCES, PICTURES, strict=True)
     ]
     assert len({len(hypothesis.tokens) for hypothesis in found}) > 2
+
+
+def test_pruned_search_is_plain_beam_search_without_what_falls_behind(model):
+    found = [each.tokens for each in search(model, SOURCES, PICTURES, beam=3, margin=0.3)]
+    pairs = zip(SOURCES, PICTURES, strict=True)
+    assert found == [plain_beam_search(model, *pair, beam=3, margin=0.3) for pair in pairs]
+    for other in ({"beam": 1}, {"beam": 3, "margin": math.inf}):
+        assert found != [each.tokens for each in search(model, SOURCES, PICTURES, **other)]
 
 
 def test_batched_equals_one_at_a_time(model):

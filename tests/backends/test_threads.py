@@ -17,13 +17,19 @@ def four_threads():
     torch.set_num_threads(before)
 
 
-def test_workers_share_the_threads_and_give_them_back(four_threads):
-    results = side_by_side(lambda job: (job, torch.get_num_threads()), range(5), workers=2)
-    assert results == [(job, 2) for job in range(5)]
+def default_of_a_new_thread():
+    with ThreadPoolExecutor(1) as other:
+        return other.submit(torch.get_num_threads).result()
+
+
+def test_workers_share_the_threads_and_no_other_thread_notices(four_threads):
+    def work(job):
+        return job, torch.get_num_threads(), default_of_a_new_thread()
+
+    assert side_by_side(work, range(5), workers=2) == [(job, 2, 4) for job in range(5)]
     with pytest.raises(ZeroDivisionError):
         side_by_side(lambda job: 1 / job, [1, 0, 2], workers=2)
-    with ThreadPoolExecutor(1) as later:
-        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 4
+    assert default_of_a_new_thread() == torch.get_num_threads() == 4
 
 
 def test_batches_side_by_side_equal_one_after_another(four_threads, monkeypatch):

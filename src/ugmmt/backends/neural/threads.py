@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -22,14 +24,15 @@ def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job], workers: in
     workers = min(workers, len(jobs))
     if workers < 2:
         return list(map(work, jobs))
-    threads = torch.get_num_threads()
-    try:
-        with ThreadPoolExecutor(workers, initializer=_use, initargs=(threads // workers,)) as pool:
-            return list(pool.map(work, jobs))
-    finally:
-        torch.set_num_threads(threads)  # A worker's number also became new threads' default.
+    threads = torch.get_num_threads() // workers
+    with ThreadPoolExecutor(workers, initializer=_use, initargs=(threads,)) as pool:
+        return list(pool.map(work, jobs))
 
 
 def _use(threads: int) -> None:
+    """OpenMP's limit is this thread's own. `torch.set_num_threads` would change the process's."""
     torch.get_num_threads()  # A thread's first call takes the default, and would undo the next.
-    torch.set_num_threads(threads)
+    _libraries().limit(limits=threads, user_api="openmp")
+
+
+_libraries = cache(ThreadpoolController)
