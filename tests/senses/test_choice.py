@@ -12,6 +12,7 @@ import pytest
 from ugmmt import Translator
 from ugmmt.quality.review_rule import MISMATCH
 from ugmmt.senses.inventory import Inventory
+from ugmmt.vision.captions import unit
 
 WORDS = {"Here": "Hier", "is": "ist", "the": "der", "The": "Der", "lifts": "hebt", "it": "es"}
 
@@ -43,7 +44,7 @@ class Cranes:
     def log_probability(self, sentence, word):
         if sentence.terms or not word.startswith("Kran"):
             return -0.01
-        bird = self.habit - 12 * ("lifts" in sentence.text)
+        bird = self.habit - 40 * ("lifts" in sentence.text)
         return bird if "Kranich" in word else np.log1p(-np.exp(bird))
 
 
@@ -86,10 +87,25 @@ def test_the_picture_decides_what_the_sentence_leaves_open():
     assert chosen(machine) == [("crane", "Kran", "picture")]
 
 
-def test_a_sentence_that_settles_the_meaning_overrules_the_picture():
-    record = translated("The crane lifts it.", photo("Kranich"))
-    assert record.translation == "Der Kran hebt es."
-    assert chosen(record) == [("crane", "Kran", "text")]
+def reading(sentence, term):
+    """A text tower for which the sentence is about one sense. With None, it is about none."""
+    senses = {sense.term: sense.vector for sense in Inventory.load().senses("crane", "de")}
+    open_ = senses["Kran"] + senses["Kranich"]
+    return lambda texts: unit([senses.get(term, open_) if t == sentence else open_ for t in texts])
+
+
+@pytest.mark.parametrize(
+    ("text", "about", "term", "chosen_by"),
+    [
+        ("The crane waits.", None, "Kranich", "picture"),
+        ("The crane waits.", "Kran", "Kran", "text"),
+        ("The crane lifts it.", None, "Kran", "text"),
+    ],
+)
+def test_the_text_tower_or_the_translator_may_overrule_the_picture(text, about, term, chosen_by):
+    (record,) = translator(captions=reading(text, about)).translate([text], [photo("Kranich")])
+    assert record.translation.split()[1] == term
+    assert chosen(record) == [("crane", term, chosen_by)]
 
 
 @pytest.mark.parametrize("picture", [None, photo(), photo("Kranich", 0.01)])

@@ -13,7 +13,7 @@ from ugmmt.pipeline.generate import adopt, candidates
 from ugmmt.records import SenseChoice
 from ugmmt.senses.ambiguity import Ambiguity, ambiguities
 from ugmmt.senses.choice import Decision, Question, Rival
-from ugmmt.senses.context import neutral_pair
+from ugmmt.senses.context import neutral_pair, says_more, sentence_support
 from ugmmt.senses.evidence import Captions, likeliest_sense, picture_evidence
 from ugmmt.senses.inventory import Inventory
 from ugmmt.vision.captions import picture_direction
@@ -57,8 +57,19 @@ class SenseChooser:
             evidence = np.zeros(len(each.options))
             if picture is not None and self.captions is not None and len(each.options) > 1:
                 evidence = picture_evidence(each, picture, self.captions)
-            questions.append(Question(each, evidence, _probability(part, each.place)))
+            text, probability = part.sentence.text, _probability(part, each.place)
+            question = Question(each, evidence, probability, says_more(text, each))
+            if question.says_more and (shown := question.shown) is not None:
+                question.support = self._support(text, each, shown, picture)
+            questions.append(question)
         return questions
+
+    def _support(
+        self, text: str, ambiguity: Ambiguity, shown: int, picture: np.ndarray | None
+    ) -> float:
+        if picture is None or self.inventory is None or self.captions is None:
+            return np.inf
+        return sentence_support(text, ambiguity, shown, picture, self.inventory, self.captions)
 
     def _try_rivals(
         self, waiting: Sequence[tuple[Passage, Part]], questions: list[list[Question]], beam: int
@@ -74,7 +85,6 @@ class SenseChooser:
         pairs = []
         for (_, part, question, option), hypothesis in zip(trials, found, strict=True):
             ambiguity, text = question.ambiguity, part.sentence.text
-            # A draft with none of the options has some other word for the usual sense.
             usual = max(ambiguity.options, key=lambda each: each.prior)
             drafted = usual if ambiguity.taken is None else ambiguity.options[ambiguity.taken]
             pairs += [

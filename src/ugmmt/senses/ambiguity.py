@@ -29,6 +29,7 @@ _AFTER_A_NOUN = _PREPOSITIONS | _words(
     "also not together alone"
 )
 _NEVER_MODIFY = _AFTER_A_NOUN | _words("i you he she it we they")
+FUNCTION_WORDS = _NEVER_MODIFY | _DETERMINERS
 _VERBS = frozenset(("is", "are", "was", "were", "has", "have"))
 _NO_VERBS = _words(
     "dress pants shorts jeans trousers shoes boots shirts jackets uniforms hats clothes "
@@ -150,6 +151,12 @@ def _heads_a_phrase(text: str, words: Sequence[re.Match[str]], n: int) -> bool:
     if is_modifier(text[word.end() :]):
         return False
     before = [each[0].lower() for each in words[max(n - _MOST_MODIFIERS - 1, 0) : n]]
+    is_plural, last = bool(singulars(word[0].lower(), "en")), "".join(before[-1:])
+    # "walks down", "in front of", "the dog runs"
+    if word[0].lower() in FUNCTION_WORDS or (last in _PREPOSITIONS and not is_plural):
+        return False
+    if is_plural and last and last not in FUNCTION_WORDS and n + 1 < len(words):
+        return False
     for earlier in reversed(before):
         if earlier in _DETERMINERS or earlier in _PREPOSITIONS - {"to"}:
             return True

@@ -10,10 +10,13 @@ from ugmmt.senses.ambiguity import Ambiguity
 
 PICTURE_LEAD = 1.5
 """The log-odds by which a picture must prefer another option before that is tried."""
-_MOST_FROM_A_PICTURE = 6.0
-"""No picture outweighs a sentence that is clear."""
-_HABIT = 0.15
-"""The weight of the translator's habits, beside that of what the sentence adds to them."""
+_LEAD_IN_A_SCENE = 2.5
+"""A picture of a sentence's other things seems to show odd senses: a dog, a "toy" breed."""
+_PRIORS_WEIGHT = 0.5
+# The translator's scores for a term that it would never write are mostly noise, so they weigh
+# little: how unlikely it finds the term, and how much of that is the sentence's doing.
+_UNLIKELY_WEIGHT, _CONTEXT_WEIGHT = 0.2, 0.1
+_HOPELESS = -2.0
 _UNSURE_BELOW = 0.6
 _CLOSE = 1.0
 """Two meanings within these log-odds both stay likely."""
@@ -44,18 +47,35 @@ class Question:
     """The picture's, for each option. All 0 without a picture."""
     probability: float
     """Of the draft's word, by the translator."""
+    says_more: bool = False
+    """Whether the sentence has other words that could settle the meaning."""
+    support: float = np.inf
+    """The log-odds that the sentence allows the `shown` option."""
     rivals: dict[int, Rival] = field(default_factory=dict)
 
     @property
     def lead(self) -> np.ndarray:
         """The picture's log-odds for each option against the draft."""
-        taken = self.ambiguity.taken
-        return self.evidence - (0 if taken is None else self.evidence[taken])
+        options, taken = self.ambiguity.options, self.ambiguity.taken
+        if not self.says_more:
+            return self.evidence - (0 if taken is None else self.evidence[taken])
+        # A draft with none of the options has some other word for the usual sense.
+        priors = np.array([option.prior or 1 / len(options) for option in options])
+        odds = self.evidence + _PRIORS_WEIGHT * np.log(priors) * self.evidence.any()
+        return odds - odds[priors.argmax() if taken is None else taken]
+
+    @property
+    def shown(self) -> int | None:
+        """The option that the picture clearly prefers to the draft's, if any."""
+        best = int(self.lead.argmax())
+        needed = _LEAD_IN_A_SCENE if self.says_more else PICTURE_LEAD
+        return best if self.lead[best] > needed else None
 
     @property
     def picture_agrees(self) -> bool:
-        others = np.delete(self.lead, self.ambiguity.taken or 0)
-        return self.ambiguity.taken is not None and len(others) > 0 and others.max() < -PICTURE_LEAD
+        if (taken := self.ambiguity.taken) is None or len(self.evidence) < 2:
+            return False
+        return bool(self.evidence[taken] - np.delete(self.evidence, taken).max() > PICTURE_LEAD)
 
     def worth_trying(self, weigh_text_alone: bool) -> list[int]:
         """Most nouns cost nothing: the translator is sure, and the picture has no objection."""
@@ -63,8 +83,8 @@ class Question:
         others = [n for n in range(len(options)) if n != taken]
         if not others or self.picture_agrees:
             return []
-        if self.lead[best := max(others, key=self.lead.__getitem__)] > PICTURE_LEAD:
-            return [best]
+        if self.shown is not None:
+            return [self.shown] if self.support > _HOPELESS else []
         if self.ambiguity.from_glossary:
             return others
         if weigh_text_alone and taken is not None and self.probability < _UNSURE_BELOW:
@@ -76,7 +96,7 @@ class Question:
         odds = {ambiguity.taken: 0.0} | {n: self._log_odds(n) for n in self.rivals}
         best, *others = sorted(odds, key=odds.__getitem__, reverse=True)
         close = next((n for n in others if n is not None and odds[best] - odds[n] < _CLOSE), None)
-        if best != ambiguity.taken and best is not None and self.lead[best] > PICTURE_LEAD:
+        if best != ambiguity.taken and best == self.shown:
             return Decision(best, "picture", close)
         if len(ambiguity.options) == 1:
             return Decision(best, "glossary")
@@ -86,7 +106,11 @@ class Question:
 
     def _log_odds(self, option: int) -> float:
         rival, lead = self.rivals[option], float(self.lead[option])
-        if lead <= PICTURE_LEAD:
+        if option != self.shown:
             return rival.in_context + lead
-        added = min(rival.in_context - rival.out_of_context, 0)
-        return min(lead, _MOST_FROM_A_PICTURE) + added + _HABIT * rival.out_of_context
+        if not self.says_more:
+            return lead
+        # A draft with none of the options has no score out of context to be compared with.
+        added = 0 if self.ambiguity.taken is None else rival.in_context - rival.out_of_context
+        seen = lead - PICTURE_LEAD + _UNLIKELY_WEIGHT * min(rival.in_context, 0)
+        return min(seen, self.support + _CONTEXT_WEIGHT * min(added, 0))

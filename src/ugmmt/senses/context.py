@@ -1,16 +1,60 @@
-"""What a sentence says about a noun's senses, by the translator's own scores.
+"""What a sentence says about the sense that its picture shows.
 
-A translator finds a rare term unlikely in any sentence. Only what the sentence adds to that is
-evidence, so each term is also scored in a sentence that says nothing.
+There are two witnesses: SigLIP's text tower, and the translator's own scores. A translator finds a
+rare term unlikely in any sentence. Only what the sentence adds to that is evidence, so each term is
+also scored in a sentence that says nothing.
 """
 
-from ugmmt.senses.ambiguity import Ambiguity, Option
+import numpy as np
+
+from ugmmt.senses.ambiguity import FUNCTION_WORDS, Ambiguity, Option
+from ugmmt.senses.evidence import Captions, likeliest_sense
+from ugmmt.senses.inventory import Inventory
+from ugmmt.senses.words import WORD
+
+# They point at a thing, and say nothing of what it is.
+_POINTING = frozenset(
+    "photo photograph picture image close look see show shows what why how s".split()  # noqa: SIM905
+)
+# A logistic regression on sentences that settle a meaning, against ones that leave it open.
+_BIAS, _FIT, _LIKENESS = 2.0, 38.0, 10.0
+_MOST_FIT = 0.02
 
 _ARTICLES = {
     "de": {"m": "der ", "f": "die ", "n": "das ", "p": "die "},
     "fr": {"m": "le ", "f": "la ", "p": "les "},
 }
 _FRAMES = {"de": "Hier {verb} {noun}.", "fr": "Voici {noun}."}
+
+
+def says_more(text: str, ambiguity: Ambiguity) -> bool:
+    """Return whether the sentence has any other word that could settle the noun's meaning."""
+    rest = WORD.findall(f"{text[: ambiguity.start]} {text[ambiguity.end :]}".lower())
+    return any(word.isalpha() and word not in FUNCTION_WORDS | _POINTING for word in rest)
+
+
+def sentence_support(
+    text: str,
+    ambiguity: Ambiguity,
+    shown: int,
+    picture: np.ndarray,
+    inventory: Inventory,
+    captions: Captions,
+) -> float:
+    """Return the log-odds that the sentence allows the option which the picture shows.
+
+    A sentence about another sense fits the picture worse than the bare noun does, and lies nearer
+    to that sense's vector.
+    """
+    sentence, noun = captions([text, f"the {ambiguity.lemma}."])
+    fit = min(float((sentence - noun) @ picture), _MOST_FIT)
+    sense = likeliest_sense(ambiguity.options[shown], picture)
+    others = [s for n, each in enumerate(ambiguity.options) if n != shown for s in each.senses]
+    if sense is None or not others:
+        return _BIAS + _FIT * fit
+    whitened = inventory.whitened(np.stack([sentence, *(s.vector for s in (sense, *others))]))
+    own, *rest = whitened[1:] @ whitened[0]
+    return _BIAS + _FIT * fit + _LIKENESS * float(own - max(rest))
 
 
 def neutral_pair(ambiguity: Ambiguity, option: Option, target: str) -> tuple[str, str]:

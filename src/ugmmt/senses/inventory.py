@@ -10,9 +10,12 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from ugmmt.store.models import BUNDLED
+from ugmmt.vision.captions import unit
 
 ENCODER = "google/siglip2-base-patch16-224"
 """The vectors can be compared with this model's picture vectors, and no other's."""
+
+_SHRINKAGE = 5.0
 
 Kind = Literal["colour", "noun", "verb"]
 
@@ -77,6 +80,20 @@ class Inventory:
         words, kinds = zip(*(table[row] for row in rows), strict=True)
         return VisualWords(words, kinds, self._vectors("words", rows))
 
+    def whitened(self, vectors: np.ndarray) -> np.ndarray:
+        """Return text vectors, of length 1, in a space where two texts' cosine means something.
+
+        SigLIP's own all share a few directions, which drown the rest.
+        """
+        centre, projection = self._whitening
+        return unit((vectors - centre) @ projection)
+
+    @cached_property
+    def _whitening(self) -> tuple[np.ndarray, np.ndarray]:
+        vectors = self._vectors("senses", slice(None))
+        variances, axes = np.linalg.eigh(np.cov(vectors.T, dtype=np.float32))
+        return vectors.mean(0), axes / np.sqrt(variances + _SHRINKAGE * variances.mean())
+
     @property
     def logit_scale(self) -> float:
         """SigLIP's logit that a text fits a picture is cosine * logit_scale + logit_bias."""
@@ -100,10 +117,9 @@ class Inventory:
             plural=bool(gender and gender.endswith("p")),
         )
 
-    def _vectors(self, name: str, rows: int | list[int]) -> np.ndarray:
+    def _vectors(self, name: str, rows: int | list[int] | slice) -> np.ndarray:
         tensors = self._tensors
-        vectors = tensors[name][rows] * tensors["step"] + tensors["centre"]
-        return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+        return unit(tensors[name][rows] * tensors["step"] + tensors["centre"])
 
     def _lines(self, name: str) -> list[str]:
         return (self._folder / name).read_text(encoding="utf-8").splitlines()
