@@ -90,8 +90,8 @@ def ntrex(data: Path, language: str) -> list[tuple[str, str]]:
     ]
 
 
-def written(language: str) -> list[tuple[str, str]]:
-    rows = (line.split("\t") for line in (HERE / "written.tsv").read_text("utf-8").splitlines())
+def written(language: str, file: str = "written.tsv") -> list[tuple[str, str]]:
+    rows = (line.split("\t") for line in (HERE / file).read_text("utf-8").splitlines())
     return [(row[0], row[1 + LANGUAGES.index(language)]) for row in rows]
 
 

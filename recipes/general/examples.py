@@ -1,4 +1,4 @@
-"""The training examples, as lines of [language, source, target].
+"""The examples of the two stages of training, as lines of [language, source, target].
 
 python examples.py WORK
 """
@@ -13,16 +13,17 @@ from typing import Any
 
 import spacy
 from augment import Augmenter
-from corpus import LANGUAGES, WORD, Pair, is_formal, load
+from corpus import LANGUAGES, WORD, Pair, is_formal, load, written
 from nouns import Genders
 from phrases import Parsed, coverage, is_command, parse
 from templates import Templates, title_case
 
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS
 
-# Examples a language. Together they are what one core trains on in about 70 minutes.
+# Examples a language. Together they are what one core trains on in about 75 minutes.
 PARSED, TATOEBA, NTREX, WRITTEN_TIMES = 16_000, 7_400, 1_200, 3
 FRAGMENTS, WORDS, SENTENCES, TITLES, VALUES = 300, 250, 900, 400, 130
+FINISHING_TATOEBA = 1_700
 EACH_LETTER, EACH_LETTERED_WORD = 220, 14
 _LETTERED = re.compile(rf"\w*([{ADDED_LETTERS}])\w*")
 _MARKS = re.compile(r"[][#|]")
@@ -64,7 +65,7 @@ def lettered(pairs: list[Pair], random: Random) -> list[Pair]:
     return chosen
 
 
-def examples(work: Path, language: str, english: Any) -> list[tuple[str, str]]:
+def examples(work: Path, language: str, english: Any) -> dict[str, list[tuple[str, str]]]:
     random = Random(language)
     pairs = list(filter(is_clean, load(work, language)))
     genders = Genders(pairs, language)
@@ -87,10 +88,10 @@ def examples(work: Path, language: str, english: Any) -> list[tuple[str, str]]:
     news = [pair for pair in of("ntrex") if len(pair.target) < 280]
     chosen = everyday[:TATOEBA] + parsed(lettered(of("tatoeba"), random))
     chosen += parsed(sorted(news, key=coverage)[-NTREX:])
-    written = parsed(of("written"))
+    ours = parsed(of("written"))
     augment = Augmenter(everyday, language, random)
-    rows = [augment(each) for each in chosen + written * (WRITTEN_TIMES - 1)]
-    for source, target in ((each.pair.source, each.pair.target) for each in written):
+    rows = [augment(each) for each in chosen + ours * (WRITTEN_TIMES - 1)]
+    for source, target in ((each.pair.source, each.pair.target) for each in ours):
         is_title = source[-1].isalpha() and source[0].isupper() and random.random() < 0.5
         rows.append((title_case(source) if is_title else source, target))
 
@@ -104,7 +105,16 @@ def examples(work: Path, language: str, english: Any) -> list[tuple[str, str]]:
     templates = Templates(augment.nouns, language, random)
     rows += [templates.sentence() for _ in range(SENTENCES)]
     rows += [templates.title() for _ in range(TITLES)]
-    return rows + [templates.values() for _ in range(VALUES)]
+    rows += [templates.values() for _ in range(VALUES)]
+
+    # The second stage has more plain text, and repeats the texts of shops and programs.
+    fresh = everyday[TATOEBA:][:FINISHING_TATOEBA]
+    finishing = [
+        (each.pair.source, each.pair.target) if n % 3 else augment(each)
+        for n, each in enumerate(fresh)
+    ]
+    finishing += written(language) * 2 + written(language, "finishing.tsv") * 3
+    return {"examples": rows, "finishing": finishing}
 
 
 def _upper(text: str) -> str:
@@ -113,9 +123,11 @@ def _upper(text: str) -> str:
 
 def main(work: Path) -> None:
     english = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
-    rows = [(language, *row) for language in LANGUAGES for row in examples(work, language, english)]
-    lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    (work / "examples.jsonl").write_text("".join(lines), "utf-8")
+    made = {language: examples(work, language, english) for language in LANGUAGES}
+    for stage in ("examples", "finishing"):
+        rows = [(language, *row) for language in LANGUAGES for row in made[language][stage]]
+        lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        (work / f"{stage}.jsonl").write_text("".join(lines), "utf-8")
 
 
 if __name__ == "__main__":

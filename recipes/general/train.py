@@ -1,4 +1,4 @@
-"""At most one pass over the examples. A stopped run goes on from its last checkpoint.
+"""Training in two stages. A stopped run goes on from its last checkpoint.
 
 python train.py WORK
 """
@@ -24,15 +24,15 @@ from ugmmt.store.files import atomic_path
 
 RATES = {"down": 1e-2, "up": 3e-3, "letters_in": 2e-2, "letters_out": 1e-2, "offset": 3e-3}
 BATCH_TOKENS, BATCHES_AN_UPDATE = 520, 2
-UPDATES, WARMUP, CHECKPOINT_EVERY = 740, 20, 20
+FIRST_STAGE, UPDATES, CHECKPOINT_EVERY = 680, 920, 20
 ERROR_WEIGHT = 1.0
 
 
-def batches(work: Path) -> list[tuple[Tensor, Tensor]]:
+def batches(path: Path) -> list[tuple[Tensor, Tensor]]:
     """Return batches of examples of about one length, in random order."""
     vocabulary = Vocabulary(Path(hf_hub_download(BACKBONE, "spiece.model", revision=REVISION)))
     examples = []
-    for line in (work / "examples.jsonl").read_text("utf-8").splitlines():
+    for line in path.read_text("utf-8").splitlines():
         language, source, target = json.loads(line)
         sides = vocabulary.source(source, language), vocabulary.target(target)
         if all(token in vocabulary.ids for side in sides for token in side):
@@ -57,6 +57,21 @@ def batches(work: Path) -> list[tuple[Tensor, Tensor]]:
     ]
 
 
+def both_stages(work: Path) -> list[tuple[Tensor, Tensor]]:
+    """The second stage mixes its own batches with those that the first left."""
+    first, used = batches(work / "examples.jsonl"), FIRST_STAGE * BATCHES_AN_UPDATE
+    second = batches(work / "finishing.jsonl")
+    second += first[used : UPDATES * BATCHES_AN_UPDATE - len(second)]
+    Random(2).shuffle(second)
+    return first[:used] + second
+
+
+def share_of_rate(update: int) -> float:
+    if update < FIRST_STAGE:
+        return min((update + 1) / 20, 1, (740 - update) / 518)
+    return 0.35 * (UPDATES - update) / (UPDATES - FIRST_STAGE)
+
+
 def error_term(logits: Tensor, targets: Tensor) -> Tensor:
     """Draw u towards the probability that the model gives to tokens other than the right one.
 
@@ -68,7 +83,7 @@ def error_term(logits: Tensor, targets: Tensor) -> Tensor:
 
 def main(work: Path) -> None:
     torch.manual_seed(1)
-    network, data = Network(BACKBONE, REVISION), batches(work)
+    network, data = Network(BACKBONE, REVISION), both_stages(work)
     learnt = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     groups = [
         {"params": [w for name, w in learnt.items() if name.split(".")[-1].startswith(kind)]}
@@ -85,7 +100,7 @@ def main(work: Path) -> None:
     for update in range(done, UPDATES):
         started = time.monotonic()
         for group, rate in zip(optimiser.param_groups, RATES.values(), strict=True):
-            group["lr"] = rate * min((update + 1) / WARMUP, 1, (1 - update / UPDATES) / 0.7)
+            group["lr"] = rate * share_of_rate(update)
         chosen = data[update * BATCHES_AN_UPDATE :][:BATCHES_AN_UPDATE]
         tokens = sum(int((targets != PAD).sum()) for _, targets in chosen)
         figures = torch.zeros(3)

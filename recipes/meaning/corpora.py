@@ -27,6 +27,13 @@ def ntrex(data: Path, target: str, held_out: bool = False) -> list[Pair]:
     return [pair for n, pair in enumerate(zip(*sides, strict=True)) if (n % 10 == 0) == held_out]
 
 
+def written(target: str) -> list[Pair]:
+    """Return the model-written texts of shops and programs that `general` learnt from."""
+    files = [Path(__file__).parents[1] / f"general/{name}.tsv" for name in ("written", "finishing")]
+    rows = [line.split("\t") for file in files for line in lines(file)]
+    return [(row[0], row[{"de": 1, "fr": 2}[target]]) for row in rows]
+
+
 def multi30k(data: Path, target: str, split: str) -> list[Pair]:
     folder = data / "multi30k/data/task1/raw"
     sides = [lines(folder / f"{split}.{language}.gz") for language in ("en", target)]
