@@ -1,3 +1,5 @@
+import pytest
+
 from ugmmt import Translator
 
 TEXT = "The girl isn't happy."
@@ -40,3 +42,19 @@ def test_a_glossarys_term_counts_as_its_words_translation(tmp_path):
     backend, text = Offering("Der Tisch schläft."), "The dog is sleeping."
     assert translated(backend, text).review
     assert not translated(backend, text, glossary=glossary).review
+
+
+@pytest.mark.parametrize(("log_probability", "is_taken"), [(-0.2, True), (-2.0, False)])
+def test_the_learnt_check_alone_takes_no_far_less_likely_candidate(log_probability, is_taken):
+    first, other = "Der Tisch schläft.", "Der Hund schläft."
+
+    class Scoring(Offering):
+        def score(self, sentences, translations):
+            return [
+                [(word, log_probability if word == "Hund" else -0.1) for word in text.split()]
+                for text in translations
+            ]
+
+    record = translated(Scoring([first, other]), "The dog is sleeping.")
+    assert record.translation == (other if is_taken else first)
+    assert bool(record.review) != is_taken

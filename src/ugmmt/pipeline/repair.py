@@ -13,6 +13,8 @@ from ugmmt.quality.meaning.checker import MeaningChecker
 _FEWEST_CANDIDATES = 5
 _LEAST_ADEQUACY = 0.6
 """Among several candidates one may scrape through by luck, so it must pass clearly."""
+_MOST_LOG_PROBABILITY_LOST = 1.5
+"""The learnt check also fails good free translations. A far less likely one is just literal."""
 
 
 def repair(
@@ -33,13 +35,24 @@ def repair(
     }
     adopted = adopt(backend, [waiting[n] for n in better], list(better.values()))
     for number, part in zip(better, adopted, strict=True):
-        parts[number] = part
+        if _is_worth_it(checker, *waiting[number], part):
+            parts[number] = part
     return with_parts(passages, parts)
 
 
 def _fails(checker: MeaningChecker, passage: Passage, part: Part) -> bool:
     final = restored(part)
     return bool(final.lost or checker.of_part(passage, final).failures)
+
+
+def _is_worth_it(checker: MeaningChecker, passage: Passage, part: Part, repaired: Part) -> bool:
+    final = restored(part)
+    if final.lost or checker.of_part(passage, final).fails_exactly:
+        return True
+    if part.scores is None or repaired.scores is None:
+        return True
+    lost = part.scores.log_probability.sum() - repaired.scores.log_probability.sum()
+    return bool(lost <= _MOST_LOG_PROBABILITY_LOST)
 
 
 def _is_sound(checker: MeaningChecker, passage: Passage, part: Part, other: Hypothesis) -> bool:
