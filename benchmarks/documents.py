@@ -18,6 +18,7 @@ from typing import Any
 from harness import write_report
 
 import ugmmt
+from ugmmt.app.main import collect_garbage_seldom
 
 FACTOR = 10
 _CUE = "00:00:01{0}000 --> 00:00:03{0}000\nA <b>big</b> dog saw the WORD.\n\n"
@@ -66,6 +67,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--output", type=Path, required=True)
     options = parser.parse_args()
+    collect_garbage_seldom()  # As the command does.
     report: dict[str, Any] = {"segments": options.segments, "repeats": options.repeats}
     for suffix in FORMATS:
         cpu_seconds(suffix, 10)

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from ugmmt import Translator, translate_file
+from ugmmt.app.main import collect_garbage_seldom
 from ugmmt.formats.documents import is_document, read_document
 from ugmmt.formats.tables import open_table, write_rows
 
@@ -87,6 +88,7 @@ def count_in_place(path: Path, texts: list[str], column: str, copied: bool) -> i
 
 
 def run_job(options: dict[str, Any]) -> None:
+    collect_garbage_seldom()  # As the command does.
     if options["model"] is None:
         options["model"] = [Translator.from_backend(Copying(each)) for each in options["target"]]
     translate_file(**options)

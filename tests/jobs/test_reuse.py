@@ -1,3 +1,4 @@
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -111,3 +112,24 @@ def test_a_file_that_cannot_be_reused_is_refused(ugmmt, name, content, message):
     Path(name).write_text(content)
     done = ugmmt(f"translate a --reuse {name}")
     assert done.status == 2 and message in done.err
+
+
+@pytest.mark.parametrize("first", ["sku", "note"])
+def test_the_databases_work_grows_in_step_with_the_rows(ugmmt, monkeypatch, first):
+    steps, connect = [], sqlite3.connect
+
+    def counting(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_progress_handler(lambda: steps.append(None), 100)
+        return connection
+
+    def work(rows):
+        lines = "".join(f"{n},text {n}\n" for n in range(rows))
+        Path("in.csv").write_text(f"{first},text\n{lines}")
+        ugmmt("translate --input in.csv --output old.csv")
+        steps.clear()
+        assert f"{rows} reused" in ugmmt(AGAIN).err
+        return len(steps)
+
+    monkeypatch.setattr(sqlite3, "connect", counting)
+    assert 0 < work(400) < 5 * work(100)

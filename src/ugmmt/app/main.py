@@ -1,5 +1,6 @@
 """The `ugmmt` command."""
 
+import gc
 import os
 import sys
 import traceback
@@ -63,7 +64,13 @@ for _each in (translate, score, prepare, train, evaluate, probe, reproduce, cali
     app.command(cls=_Command)(_each)
 
 
+def collect_garbage_seldom() -> None:
+    """A job holds many small objects and makes few cycles. The default scans them too often."""
+    gc.set_threshold(100_000)
+
+
 def main() -> None:
+    collect_garbage_seldom()
     try:
         app()
     except Exception as error:

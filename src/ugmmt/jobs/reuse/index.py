@@ -12,10 +12,11 @@ from ugmmt.jobs.scratch import packed, unpacked
 from ugmmt.jobs.stamps import KEY_KIND_LENGTH, Stamp, comparable, first_version
 
 _CLUES = "row, target, col, key, text, image, picture, context"
+# Without their type, the columns of `ties` would be compared with ids outside their indexes.
 _SCHEMA = f"""
 CREATE TABLE now (id INTEGER PRIMARY KEY, {_CLUES}, first_stamp);
 CREATE TABLE earlier (id INTEGER PRIMARY KEY, {_CLUES}, file, outcome, human, basis, line, kept);
-CREATE TABLE ties (file, now, earlier, tie);
+CREATE TABLE ties (file, now INTEGER, earlier INTEGER, tie);
 CREATE TABLE found (now, earlier, tie);
 CREATE INDEX by_now ON ties (now, file);
 CREATE INDEX by_earlier ON ties (earlier);
