@@ -150,6 +150,8 @@ def _read_table(path: Path, languages: Sequence[str], reading: Reading) -> Rows:
         path, required=[text_column], sheet=reading.sheet, encoding=reading.encoding
     ) as table:
         cells = list(table)
+    if table.encoding_note:
+        note(table.encoding_note)
 
     def column(*names: str) -> list[str]:
         position = _find(table, names)

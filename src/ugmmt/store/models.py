@@ -7,7 +7,7 @@ from ugmmt.store.files import file_digest, fingerprint, read_versioned, write_ve
 
 CONFIG = "ugmmt.json"
 BUNDLED = Path(__file__).parent.parent / "bundled"
-DEFAULT_MODEL = "en-de"
+DEFAULT_MODEL = "general"
 _VERSION = 1
 
 

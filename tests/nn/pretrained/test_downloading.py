@@ -34,12 +34,12 @@ def hub(monkeypatch, tmp_path, spanish):
 
 
 def test_another_pair_takes_its_opus_model_and_then_needs_no_hub(hub):
-    translator = Translator.load("general", source="es", target="en")
+    translator = Translator.load(source="es", target="en")
     assert (translator.source, translator.target) == ("es", "en")
     assert translator.backend.model.backbone_revision == COMMIT
     assert "pytorch_model.bin" in hub.downloads
     hub.repositories.clear()
-    again = Translator.load("general", source="es", target="en")
+    again = Translator.load(source="es", target="en")
     assert again.translate(["Un perro."], beam=1) == translator.translate(["Un perro."], beam=1)
 
 
@@ -53,7 +53,7 @@ def test_another_pair_takes_its_opus_model_and_then_needs_no_hub(hub):
 )
 def test_a_pair_with_no_model_says_what_else_to_try(hub, source, target, message):
     with pytest.raises(UgmmtError, match=message):
-        Translator.load("general", source=source, target=target)
+        Translator.load(source=source, target=target)
 
 
 @pytest.mark.parametrize(
