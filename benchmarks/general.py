@@ -164,12 +164,13 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--model", default="general", help="may hold {language}")
     parser.add_argument("--out", type=Path, default=Path("results/general.json"))
+    parser.add_argument("--targets", nargs="+", default=list(LANGUAGES), choices=LANGUAGES)
     options = parser.parse_args()
     work, model = options.work, options.model
     work.mkdir(parents=True, exist_ok=True)
 
-    report: dict[str, Any] = {name: {} for name in (*SETS, "structure")}
-    for language in LANGUAGES:
+    for language in options.targets:
+        report: dict[str, Any] = {}
         ours(model, language, ["The first use converts the model."], work / "first")
         every_source = []
         for name in SETS:
@@ -178,7 +179,7 @@ def main() -> None:
             )
             every_source += sources
             general = ours(model, language, sources, work / f"general.{name}.{language}")
-            figures = report[name][language] = {"general": scores(general, references)}
+            figures = report[name] = {"general": scores(general, references)}
             for backbone in BACKBONES:
                 step = SAMPLED.get((backbone, name), 1)
                 kept = work / f"{backbone}.{name}.{language}.json"
@@ -189,8 +190,9 @@ def main() -> None:
                         general["translations"][::step], [references[::step]]
                     )
                     figures[backbone]["general_bleu_on_these_lines"] = round(same.score, 2)
-        report["structure"][language] = structure(model, language, every_source, work)
-    write_report(options.out, report)
+        report["structure"] = structure(model, language, every_source, work)
+        others = json.loads(options.out.read_text()) if options.out.exists() else {}
+        write_report(options.out, others | {language: report})
 
 
 if __name__ == "__main__":

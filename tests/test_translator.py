@@ -73,7 +73,8 @@ def test_without_a_picture_there_is_no_gain(translator):
     (result,) = translator.translate(TEXTS[:1])
     assert result.image_gain is None
     assert 0 < result.uncertainty == result.text_only_uncertainty <= 1
-    assert result.confidence is result.review is result.error is None
+    assert result.confidence is result.error is None
+    assert result.reasons == ["“roten” has no counterpart in the source."]
 
 
 @pytest.mark.parametrize("features", [np.ones(5), np.full(16, np.nan)])

@@ -1,4 +1,4 @@
-"""The examples of the two stages of training, as lines of [language, source, target].
+"""The examples of the three stages of training, as lines of [language, source, target].
 
 python examples.py WORK
 """
@@ -20,10 +20,12 @@ from templates import Templates, title_case
 
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS
 
-# Examples a language. Together they are what one core trains on in about 75 minutes.
+# Examples a language. Together they are what one core trains on in about 90 minutes.
 PARSED, TATOEBA, NTREX, WRITTEN_TIMES = 16_000, 7_400, 1_200, 3
 FRAGMENTS, WORDS, SENTENCES, TITLES, VALUES = 300, 250, 900, 400, 130
-FINISHING_TATOEBA = 1_700
+FINISHING_TATOEBA, GERMAN_TATOEBA, GERMAN_REPEATED = 1_700, 7_000, 900
+# T5 leaves these by a wrong first piece: "fan d" for "fanden", "F led er mä use".
+_MISSPELT = re.compile(r"\b(?:fanden|Fledermaus|Österreich\w*)\b")
 EACH_LETTER, EACH_LETTERED_WORD = 220, 14
 _LETTERED = re.compile(rf"\w*([{ADDED_LETTERS}])\w*")
 _MARKS = re.compile(r"[][#|]")
@@ -114,7 +116,18 @@ def examples(work: Path, language: str, english: Any) -> dict[str, list[tuple[st
         for n, each in enumerate(fresh)
     ]
     finishing += written(language) * 2 + written(language, "finishing.tsv") * 3
-    return {"examples": rows, "finishing": finishing}
+    if language != "de":
+        return {"examples": rows, "finishing": finishing}
+
+    # German lags behind, so it has a third stage: ordinary sentences, drawn evenly.
+    closest = {pair.source: pair for pair in sorted(of("tatoeba"), key=coverage)}
+    pool = [pair for pair in closest.values() if coverage(pair) >= 0.6]
+    misspelt = [pair for pair in pool if _MISSPELT.search(pair.target)]
+    drawn = parsed(random.sample(pool, GERMAN_TATOEBA) + misspelt * 2)
+    german = [(each.pair.source, each.pair.target) for each in drawn]
+    german += random.sample(rows, GERMAN_REPEATED) + written(language)
+    german += written(language, "finishing.tsv") * 4
+    return {"examples": rows, "finishing": finishing, "german": german}
 
 
 def _upper(text: str) -> str:
@@ -124,8 +137,8 @@ def _upper(text: str) -> str:
 def main(work: Path) -> None:
     english = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
     made = {language: examples(work, language, english) for language in LANGUAGES}
-    for stage in ("examples", "finishing"):
-        rows = [(language, *row) for language in LANGUAGES for row in made[language][stage]]
+    for stage in made["de"]:
+        rows = [(language, *row) for language in made for row in made[language].get(stage, [])]
         lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
         (work / f"{stage}.jsonl").write_text("".join(lines), "utf-8")
 

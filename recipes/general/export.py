@@ -1,4 +1,4 @@
-"""A trained adapter as two model folders, `general-de` and `general-fr`.
+"""The trained adapters as two model folders, `general-de` and `general-fr`.
 
 python export.py WORK OUT
 """
@@ -16,10 +16,9 @@ BACKBONE, REVISION = "google-t5/t5-base", "a9723ea7f1b39c1eae772870f3b547bf6ef7e
 
 def main(work: Path, out: Path) -> None:
     for language in LANGUAGES:
-        # Each folder has the adapter, so that a copy of it stays whole.
         folder = out / f"general-{language}"
         folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(work / ADAPTER, folder / ADAPTER)
+        shutil.copyfile(work / f"adapter.{language}.safetensors", folder / ADAPTER)
         model = {"kind": "general", "backbone": BACKBONE, "revision": REVISION}
         write_config(folder, {"info": {"source": "en", "target": language}, "model": model})
 

@@ -1,4 +1,4 @@
-"""Training in two stages. A stopped run goes on from its last checkpoint.
+"""Three stages, the last of German alone. A stopped run goes on from its last checkpoint.
 
 python train.py WORK
 """
@@ -24,7 +24,8 @@ from ugmmt.store.files import atomic_path
 
 RATES = {"down": 1e-2, "up": 3e-3, "letters_in": 2e-2, "letters_out": 1e-2, "offset": 3e-3}
 BATCH_TOKENS, BATCHES_AN_UPDATE = 520, 2
-FIRST_STAGE, UPDATES, CHECKPOINT_EVERY = 680, 920, 20
+FIRST_STAGE, SECOND_STAGE, UPDATES, CHECKPOINT_EVERY = 680, 920, 1120, 20
+"""The update that ends each stage."""
 ERROR_WEIGHT = 1.0
 
 
@@ -57,19 +58,21 @@ def batches(path: Path) -> list[tuple[Tensor, Tensor]]:
     ]
 
 
-def both_stages(work: Path) -> list[tuple[Tensor, Tensor]]:
+def all_stages(work: Path) -> list[tuple[Tensor, Tensor]]:
     """The second stage mixes its own batches with those that the first left."""
     first, used = batches(work / "examples.jsonl"), FIRST_STAGE * BATCHES_AN_UPDATE
     second = batches(work / "finishing.jsonl")
-    second += first[used : UPDATES * BATCHES_AN_UPDATE - len(second)]
+    second += first[used : SECOND_STAGE * BATCHES_AN_UPDATE - len(second)]
     Random(2).shuffle(second)
-    return first[:used] + second
+    return first[:used] + second + batches(work / "german.jsonl") * 2
 
 
 def share_of_rate(update: int) -> float:
     if update < FIRST_STAGE:
         return min((update + 1) / 20, 1, (740 - update) / 518)
-    return 0.35 * (UPDATES - update) / (UPDATES - FIRST_STAGE)
+    if update < SECOND_STAGE:
+        return 0.35 * (SECOND_STAGE - update) / (SECOND_STAGE - FIRST_STAGE)
+    return 0.5 * (UPDATES - update) / (UPDATES - SECOND_STAGE)
 
 
 def error_term(logits: Tensor, targets: Tensor) -> Tensor:
@@ -83,7 +86,7 @@ def error_term(logits: Tensor, targets: Tensor) -> Tensor:
 
 def main(work: Path) -> None:
     torch.manual_seed(1)
-    network, data = Network(BACKBONE, REVISION), both_stages(work)
+    network, data = Network(BACKBONE, REVISION), all_stages(work)
     learnt = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     groups = [
         {"params": [w for name, w in learnt.items() if name.split(".")[-1].startswith(kind)]}
@@ -118,8 +121,9 @@ def main(work: Path) -> None:
         if (update + 1) % CHECKPOINT_EVERY == 0 or update + 1 == UPDATES:
             with atomic_path(checkpoint) as partial:
                 torch.save((update + 1, learnt, optimiser.state_dict()), partial)
-            with atomic_path(work / "adapter.safetensors") as partial:
-                partial.write_bytes(save(network.adapter()))
+            for language in ("de", "fr") if update < SECOND_STAGE else ("de",):
+                with atomic_path(work / f"adapter.{language}.safetensors") as partial:
+                    partial.write_bytes(save(network.adapter()))
 
 
 if __name__ == "__main__":

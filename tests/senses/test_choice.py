@@ -185,7 +185,7 @@ def test_a_picture_that_shows_nothing_that_the_text_names_is_noticed():
 
     matcher = replace(pipeline.assessor.matcher, captions=captions)
     checked = Translator(replace(pipeline, assessor=replace(pipeline.assessor, matcher=matcher)))
-    texts = ["Here is the crane.", "Here is the crane.", "Here it is."]
-    records = checked.translate(texts, [photo("Kran"), photo(), photo()])
-    assert [MISMATCH in record.reasons for record in records] == [False, True, False]
-    assert read == texts[:1]
+    texts = ["Here is the crane."] * 2 + ["Here it is."] + ["The crane lifts a car."] * 2
+    records = checked.translate(texts, [photo("Kran"), photo(), photo(), photo("Kran"), photo()])
+    assert [MISMATCH in record.reasons for record in records] == [False, True, False, False, True]
+    assert read == texts[-1:]

@@ -16,9 +16,10 @@ _PRIORS_WEIGHT = 0.5
 # The translator's scores for a term that it would never write are mostly noise, so they weigh
 # little: how unlikely it finds the term, and how much of that is the sentence's doing.
 _UNLIKELY_WEIGHT, _CONTEXT_WEIGHT = 0.2, 0.1
+_CLARITYS_WEIGHT, _USUAL_LEAD = 0.15, 7.0
 _HOPELESS = -2.0
 _UNSURE_BELOW = 0.6
-_CLOSE = 1.0
+_CLOSE = 0.5
 """Two meanings within these log-odds both stay likely."""
 
 
@@ -113,4 +114,5 @@ class Question:
         # A draft with none of the options has no score out of context to be compared with.
         added = 0 if self.ambiguity.taken is None else rival.in_context - rival.out_of_context
         seen = lead - PICTURE_LEAD + _UNLIKELY_WEIGHT * min(rival.in_context, 0)
-        return min(seen, self.support + _CONTEXT_WEIGHT * min(added, 0))
+        allowed = self.support + _CONTEXT_WEIGHT * min(added, 0)
+        return min(seen, allowed + _CLARITYS_WEIGHT * (lead - _USUAL_LEAD))

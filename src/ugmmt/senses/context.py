@@ -13,7 +13,7 @@ from ugmmt.senses.inventory import Inventory
 from ugmmt.senses.words import WORD
 
 # They point at a thing, and say nothing of what it is.
-_POINTING = frozenset(
+POINTING = frozenset(
     "photo photograph picture image close look see show shows what why how s".split()  # noqa: SIM905
 )
 # A logistic regression on sentences that settle a meaning, against ones that leave it open.
@@ -30,7 +30,7 @@ _FRAMES = {"de": "Hier {verb} {noun}.", "fr": "Voici {noun}."}
 def says_more(text: str, ambiguity: Ambiguity) -> bool:
     """Return whether the sentence has any other word that could settle the noun's meaning."""
     rest = WORD.findall(f"{text[: ambiguity.start]} {text[ambiguity.end :]}".lower())
-    return any(word.isalpha() and word not in FUNCTION_WORDS | _POINTING for word in rest)
+    return any(word.isalpha() and word not in FUNCTION_WORDS | POINTING for word in rest)
 
 
 def sentence_support(

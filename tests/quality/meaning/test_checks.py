@@ -57,10 +57,13 @@ en-de | The dog is <b class="red big">black</b>. | Der Hund ist <b class="red bi
 en-de | I am tired. I am going to bed. | Ich bin müde und gehe ins Bett.
 en-de | Stainless steel water bottle | Wasserflasche aus Edelstahl
 de-en | Das Mädchen trägt ein rotes Kleid. | The girl is wearing a red dress.
+en-fr | Out of stock | En rupture de stock
+en-de | Sold out | Ausverkauft
 es-en | No tengo tres perros. | I don't have three dogs.
 en-ja | I have three dogs and they are all very small. | 犬を三匹飼っていて、みんなとても小さいです。
 """  # noqa: E501
 WRONG = """
+en-fr | Out of stock | En stock | "Out of stock" is missing
 en-fr | A girl never wears a hat. | Une fille porte un chapeau. | "never" is missing from the
 en-de | The girl ISN’T happy. | Das Mädchen ist glücklich. | "ISN’T" is missing
 en-de | I like it. | Ich mag es nicht. | “nicht” has no counterpart in the source.

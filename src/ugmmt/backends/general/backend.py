@@ -21,7 +21,7 @@ from ugmmt.text.marks import PLACEHOLDERS
 
 ADAPTER = "adapter.safetensors"
 _MOST_SOURCE_TOKENS, _MOST_TARGET_TOKENS = 400, 1000
-# Both languages have one adapter, so they share one engine's memory.
+# Translators with the same adapter share one engine's memory.
 _engines: WeakValueDictionary[Path, Engine] = WeakValueDictionary()
 
 

@@ -20,6 +20,7 @@ class _Grammar(NamedTuple):
 _GRAMMARS = {
     "en": _Grammar(
         r"not|no|never|none|nobody|no-?one|nothing|nowhere|neither|nor|without|cannot|cant|nope"
+        r"|out of (?:stock|print|service)|sold out"
         r"|\w+n't|(?:do|does|did|is|are|was|were|has|have|had|[cw]ould|should)nt",
         r"un(?!der|cles?\b|i[tvfoq])\w{3,}|\w{3,}less(?:ly|ness)?|non-?\w+|free|dis(?:lik|agr|abl|hon|"
         r"sat|obe|reg|app?ro|tru|cont|all)\w+|im(?:poss|pol|pat|prob|prop|mor|mat|perf)\w+"
@@ -37,7 +38,8 @@ _GRAMMARS = {
         r"|nirgend\w+|weder|ohne|nein",
         r"un(?!ter|ser|i[vfo]|gefähr|fall|fälle|gar)\w{4,}|\w{3,}(?:los|frei)(?:e[mnrs]?)?"
         r"|nicht\w{3,}|kaum|fehl(?:t|en|te|ten)|\w*weiger\w+|verboten|erst|statt|anstatt|egal"
-        r"|gleichgültig|freie[mnr]? oberkörper|nackte\w*|unter ausschluss|außer|ebenso ?wenig",
+        r"|gleichgültig|freie[mnr]? oberkörper|nackte\w*|unter ausschluss|außer|ebenso ?wenig"
+        r"|vergriffen\w*|ausverkauft\w*",
         r", *(?:nicht(?: wahr)?|oder(?: etwa)? nicht) *\?|oder nicht\b|nicht nur|ohne zweifel",
     ),
     "fr": _Grammar(
@@ -46,7 +48,8 @@ _GRAMMARS = {
         r"ne(?! (?:[\w'-]+ ){1,5}qu[e'])|n(?='(?!(?:[\w'-]+ ){1,5}qu[e']))|ignor\w+|impossible\w*"
         r"|in(?:cap|conn|util|just|suff|val|corr|disp|acc|hab|oub|cert|effi|act|adm|attend)\w+"
         r"|interdi\w+|défense de|à peine|manqu\w+|refus\w+|dépourvu\w*|torses? nus?|pieds nus"
-        r"|peu importe|plus(?= (?:de|d'|jamais))|mécontent\w*|malheureu(?:x|se)|évite[rz]",
+        r"|peu importe|plus(?= (?:de|d'|jamais))|mécontent\w*|malheureu(?:x|se)|évite[rz]"
+        r"|rupture|épuisée?s?|hors|complets?|complètes?|en panne",
         r"n'est-ce pas|, *(?:non|pas vrai) *\?|ou (?:pas|non)\b|sans (?:doute|cesse|arrêt)"
         r"|(?:non|pas) seulement|n'importe|(?:si|à) jamais"
         r"|\b(?:une|la|cette|chaque|quelle|autre|seule|même|toute|aucune|en|par|\w+ième|première|"
