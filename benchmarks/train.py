@@ -4,13 +4,14 @@ import argparse
 import json
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from harness import UGMMT, Contender, run_command, summarise, write_report
+from harness import CORES, UGMMT, Contender, run_command, summarise, write_report
 
 from ugmmt.data.prepared import PreparedData
 from ugmmt.devices import has_fast_bfloat16
@@ -32,9 +33,10 @@ TARGET_BLEU = 35
 class Marian:
     """Text-only, with plain cross-entropy and no validation, on batches of like length."""
 
-    def __init__(self, prepared: Path, device: str, bfloat16: bool) -> None:
+    def __init__(self, prepared: Path, device: str, bfloat16: bool, threads: int) -> None:
         from transformers import MarianConfig, MarianMTModel
 
+        torch.set_num_threads(threads)
         keep_freed_memory()
         self._device, self._bfloat16, self._paper = device, bfloat16, Settings()
         data, subwords = PreparedData.open(prepared), Subwords.load(prepared)
@@ -61,11 +63,6 @@ class Marian:
         )
         self._model = MarianMTModel(config).to(device).train()
         self._optimiser = torch.optim.Adam(self._model.parameters(), 1e-4, (0.9, 0.98), fused=True)
-
-    def tune(self) -> int:
-        seconds = PEER_SECONDS[self._device] / 4
-        self.rate(PEER_BATCH_TOKENS[self._device][0], seconds)
-        return max(PEER_BATCH_TOKENS[self._device], key=lambda size: self.rate(size, seconds))
 
     def rate(self, batch_tokens: int, seconds: float) -> float:
         sizes = np.maximum(*([len(row) for row in side] for side in (self._sources, self._targets)))
@@ -104,6 +101,21 @@ class Marian:
         return source.to(self._device), labels.to(self._device), int((labels >= 0).sum())
 
 
+class Marians:
+    """Processes that share the cores. They exchange no gradients, which favours them."""
+
+    def __init__(self, prepared: Path, device: str, bfloat16: bool, processes: int) -> None:
+        arguments = prepared, device, bfloat16, CORES // processes
+        self.members = [Contender(Marian, *arguments) for _ in range(processes)]
+        sizes, seconds = PEER_BATCH_TOKENS[device], PEER_SECONDS[device] / 4
+        self.rate(sizes[0], seconds)
+        self.batch_tokens = max(sizes, key=lambda size: self.rate(size, seconds))
+
+    def rate(self, batch_tokens: int, seconds: float) -> float:
+        with ThreadPoolExecutor(len(self.members)) as pool:
+            return sum(pool.map(lambda m: m.call("rate", batch_tokens, seconds), self.members))
+
+
 def matrix_product_limit(device: str, dtype: torch.dtype) -> float:
     """Return the tokens a second if training were only large matrix products."""
     size, repeats = (8192, 20) if device == "cuda" else (1024, 40)
@@ -132,10 +144,13 @@ def our_rate(run: Path) -> float:
 
 def race(prepared: Path, folder: Path, device: str, rounds: int) -> dict[str, Any]:
     fast = has_fast_bfloat16(torch.device(device))
-    peers = {"marian_float32": Contender(Marian, prepared, device, False)}
-    if fast:
-        peers["marian_bfloat16"] = Contender(Marian, prepared, device, True)
-    batch_tokens = {name: peer.call("tune") for name, peer in peers.items()}
+    peers = {
+        f"marian_{precision}" + f"_{processes}_processes" * (processes > 1): Marians(
+            prepared, device, precision == "bfloat16", processes
+        )
+        for precision in ("float32", "bfloat16")[: 1 + fast]
+        for processes in sorted({1, CORES if device == "cpu" else 1})
+    }
     ours = {"ugmmt": (), "ugmmt_cross_entropy": CROSS_ENTROPY_ALONE}
     rates: dict[str, list[float]] = {name: [] for name in (*ours, *peers, "matrix_product_limit")}
     memory = dict.fromkeys(ours, 0)
@@ -146,12 +161,13 @@ def race(prepared: Path, folder: Path, device: str, rounds: int) -> dict[str, An
             memory[name] = max(memory[name], peak)
             rates[name].append(our_rate(run))
         for name, peer in peers.items():
-            rates[name].append(peer.call("rate", batch_tokens[name], PEER_SECONDS[device]))
+            rates[name].append(peer.rate(peer.batch_tokens, PEER_SECONDS[device]))
         limit = matrix_product_limit(device, torch.bfloat16 if fast else torch.float32)
         rates["matrix_product_limit"].append(limit)
     for name, peer in peers.items():
-        memory[name] = peer.peak_bytes
-        peer.close()
+        memory[name] = sum(member.peak_bytes for member in peer.members)
+        for member in peer.members:
+            member.close()
 
     report = summarise("tokens_per_second", rates)
     medians = report["tokens_per_second"]
@@ -159,7 +175,7 @@ def race(prepared: Path, folder: Path, device: str, rounds: int) -> dict[str, An
         "ugmmt_over_peer": {name: round(medians["ugmmt"] / medians[name], 2) for name in medians},
         "uncertainty_loss_cost": round(medians["ugmmt_cross_entropy"] / medians["ugmmt"] - 1, 3),
         "peak_memory_mb": {name: peak >> 20 for name, peak in memory.items()},
-        "peer_batch_tokens": batch_tokens,
+        "peer_batch_tokens": {name: peer.batch_tokens for name, peer in peers.items()},
         "bfloat16": fast,
         "device": torch.cuda.get_device_name() if device == "cuda" else "cpu",
     }

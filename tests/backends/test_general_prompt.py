@@ -5,7 +5,7 @@ from tiny_general import save_subwords
 
 from ugmmt.backends.base import Sentence, Term
 from ugmmt.backends.general.prompt import Prompt
-from ugmmt.backends.general.typography import typeset
+from ugmmt.backends.general.typography import respell, typeset
 from ugmmt.backends.general.vocabulary import Vocabulary, spell
 
 
@@ -106,3 +106,16 @@ def test_any_text_is_read_and_scored_in_known_tokens(vocabulary, source, transla
 )
 def test_no_word_repeats_more_than_in_the_source(vocabulary, source, written, translation):
     assert Prompt(Sentence(source), "de", vocabulary).decode(written) == translation
+
+
+@pytest.mark.parametrize(
+    ("written", "source", "meant"),
+    [
+        ("Ästerreich, Äl und Äffnungszeiten", "", "Österreich, Öl und Öffnungszeiten"),
+        ("Önderungen für Öltere Örzte", "", "Änderungen für Ältere Ärzte"),
+        ("Älteste Äste, Öltank und Ösen", "", "Älteste Äste, Öltank und Ösen"),
+        ("Älmhult in Schweden", "Älmhult, Sweden", "Älmhult in Schweden"),
+    ],
+)
+def test_a_confused_umlaut_is_respelt(written, source, meant):
+    assert respell(written, source) == meant

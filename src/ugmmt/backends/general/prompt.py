@@ -6,7 +6,7 @@ from collections import Counter
 
 from ugmmt.backends.base import Sentence, Term
 from ugmmt.backends.general import syntax
-from ugmmt.backends.general.typography import straight, touches, typeset
+from ugmmt.backends.general.typography import respell, straight, touches, typeset
 from ugmmt.backends.general.vocabulary import END, Vocabulary
 from ugmmt.text.marks import MASK
 
@@ -57,7 +57,7 @@ class Prompt:
             found.append(waiting.pop(match[0]))
             return "⟦0⟧"
 
-        written = _MARK.sub(set_aside, _without_runaway(written, self.text))
+        written = _MARK.sub(set_aside, _without_runaway(respell(written, self.text), self.text))
         text = typeset(_SIGN.sub("", written), self._language)
         text = _PLACEHOLDER.sub(lambda _: found.pop(0), text)
         return re.sub(f" ?{_GLUE} ?", "", text)
