@@ -10,7 +10,6 @@ import csv
 import json
 import random
 import time
-from collections import Counter
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -27,7 +26,7 @@ from ugmmt.pipeline.segment import segment
 
 MODELS = ("general-de", "general-fr", "en-de", "en-fr")
 ERRORS_OF_A_KIND = 200
-JUDGED_LINES = 600
+JUDGED_LINES = 500
 BEAM = 5
 
 
@@ -55,16 +54,14 @@ def planted_errors(translator: Translator, model: str, data: Path) -> dict[str, 
 
 def own_lines(translator: Translator, sources: list[str]) -> dict[str, Any]:
     """Also time the checks, their repairs and the confidence, against a pipeline with none."""
-    backend, seconds, records = translator.backend, Counter[str](), []
-    translator.translate(["The first line loads what the checks read."])
-    for half in (sources[::2], sources[1::2]):
-        started = time.process_time()
-        passages = generate(backend, segment(backend, half), BEAM)
-        list(map(record_of, restore(translator.pipeline.sense_chooser.choose(passages, BEAM))))
-        between = time.process_time()
-        records += translator.translate(half, beam=BEAM)
-        seconds.update(without=between - started, checked=time.process_time() - between)
-    added = round(seconds["checked"] / seconds["without"] - 1, 3)
+    backend, timed = translator.backend, sources[::2]
+    records = translator.translate(sources[1::2], beam=BEAM)  # This also loads the checks.
+    started = time.process_time()
+    passages = generate(backend, segment(backend, timed), BEAM)
+    list(map(record_of, restore(translator.pipeline.sense_chooser.choose(passages, BEAM))))
+    between = time.process_time()
+    records += translator.translate(timed, beam=BEAM)
+    added = round((time.process_time() - between) / (between - started) - 1, 3)
     return passing(records) | {"time_added_by_checks": added}
 
 

@@ -18,7 +18,8 @@ _PRIORS_WEIGHT = 0.5
 _UNLIKELY_WEIGHT, _CONTEXT_WEIGHT = 0.2, 0.1
 _CLARITYS_WEIGHT, _USUAL_LEAD = 0.15, 7.0
 _HOPELESS = -2.0
-_UNSURE_BELOW = 0.6
+_UNSURE = 0.1, 0.6
+"""Between these probabilities a word may have a close rival. A lower one is a person's choice."""
 _CLOSE = 0.5
 """Two meanings within these log-odds both stay likely."""
 
@@ -88,7 +89,7 @@ class Question:
             return [self.shown] if self.support > _HOPELESS else []
         if self.ambiguity.from_glossary:
             return others
-        if weigh_text_alone and taken is not None and self.probability < _UNSURE_BELOW:
+        if weigh_text_alone and taken is not None and _UNSURE[0] < self.probability < _UNSURE[1]:
             return [max(others, key=lambda n: options[n].prior)]
         return []
 
