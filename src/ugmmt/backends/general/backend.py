@@ -21,6 +21,7 @@ from ugmmt.text.marks import PLACEHOLDERS
 
 ADAPTER = "adapter.safetensors"
 _MOST_SOURCE_TOKENS, _MOST_TARGET_TOKENS = 400, 1000
+_NEAR_TIE = 1.5
 # Translators with the same adapter share one engine's memory.
 _engines: WeakValueDictionary[Path, Engine] = WeakValueDictionary()
 
@@ -73,6 +74,10 @@ class GeneralBackend(BaseBackend):
         faulty = [n for n, each in enumerate(best) if beam > 1 and faults(n, each.tokens)]
         for n, found in zip(faulty, self._search(sources, faulty, beam), strict=True):
             candidates[n] = sorted(candidates[n] + found, key=lambda tokens: faults(n, tokens))
+        for n, prompt in enumerate(prompts):
+            if beam > 1 and not prompt.keeps_order(spell(candidates[n][0])):
+                found = [t for t in self._search(sources, [n], beam)[0] if not faults(n, t)]
+                candidates[n][:0] = self._in_order(prompt, candidates[n][0], found)
         rows = range(len(sources) if count > 1 else 0)
         for n, found in zip(rows, self._search(sources, rows, max(beam, count)), strict=True):
             candidates[n] += [tokens for tokens in found if faults(n, tokens) == 0]
@@ -116,6 +121,14 @@ class GeneralBackend(BaseBackend):
 
     def _search(self, sources: list[Tokens], rows: Sequence[int], beam: int) -> list[list[Tokens]]:
         return self._engine.search([sources[n] for n in rows], beam)
+
+    def _in_order(self, prompt: Prompt, best: Tokens, others: list[Tokens]) -> list[Tokens]:
+        """Links that change places read oddly beside the original, so a near tie keeps them."""
+        ordered = [tokens for tokens in others if prompt.keeps_order(spell(tokens))][:1]
+        if not ordered:
+            return []
+        own, other = self._engine.log_likelihoods([prompt.tokens] * 2, [best, *ordered])
+        return ordered if own - other < _NEAR_TIE else []
 
     def _scored(
         self, prompts: list[Prompt], texts: Sequence[str], known: Sequence[Decoded] = ()

@@ -47,6 +47,11 @@ class Prompt:
         marks = Counter(_MARK.findall(written))
         return marks == Counter(list(self._held)) and not _SIGN.search(_MARK.sub("", written))
 
+    def keeps_order(self, written: str) -> bool:
+        """Return whether its paired tags open in the source's order."""
+        numbers = list(map(int, re.findall(r"\[(\d\d?)", written)))
+        return numbers == sorted(numbers)
+
     def decode(self, written: str) -> str:
         """Turn the model's text into the pipeline's. An invented or repeated mark is dropped."""
         waiting, found = dict(self._held), []
