@@ -11,6 +11,8 @@ from ugmmt.pipeline.restore import restored
 from ugmmt.quality.meaning.checker import MeaningChecker
 
 _FEWEST_CANDIDATES = 5
+_MOST_WORDS = 14
+"""A longer sentence's candidates seldom differ in the word that the learnt check misses."""
 _LEAST_ADEQUACY = 0.6
 """Among several candidates one may scrape through by luck, so it must pass clearly."""
 _MOST_LOG_PROBABILITY_LOST = 1.5
@@ -42,7 +44,9 @@ def repair(
 
 def _fails(checker: MeaningChecker, passage: Passage, part: Part) -> bool:
     final = restored(part)
-    return bool(final.lost or checker.of_part(passage, final).failures)
+    comparison = checker.of_part(passage, final)
+    is_short = len(part.sentence.text.split()) <= _MOST_WORDS
+    return bool(final.lost or comparison.fails_exactly or (is_short and comparison.failures))
 
 
 def _is_worth_it(checker: MeaningChecker, passage: Passage, part: Part, repaired: Part) -> bool:

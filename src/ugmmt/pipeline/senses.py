@@ -19,6 +19,7 @@ from ugmmt.senses.inventory import Inventory
 from ugmmt.vision.captions import picture_direction
 
 _RARE_BELOW = 0.5
+_MOST_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class SenseChooser:
             (passage, part, question, option)
             for (passage, part), asked in zip(waiting, questions, strict=True)
             for question in asked
-            for option in question.worth_trying(self.backend.steered_by_pictures)
+            for option in question.worth_trying(self._may_stay_open(part))
         ]
         forced = [(p, _with_term(part, q.ambiguity, option)) for p, part, q, option in trials]
         found = [best for best, *_ in candidates(self.backend, forced, beam, 1)]
@@ -97,6 +98,10 @@ class SenseChooser:
         for (_, _, question, option), hypothesis, both in zip(trials, found, scores, strict=True):
             if not missing_terms([question.ambiguity.term(option)], hypothesis.text):
                 question.rivals[option] = Rival(hypothesis, *(both[:, 0] - both[:, 1]))
+
+    def _may_stay_open(self, part: Part) -> bool:
+        """A long sentence nearly always settles its nouns, and is costly to translate again."""
+        return self.backend.steered_by_pictures and len(part.sentence.text.split()) <= _MOST_WORDS
 
     def _log_likelihoods(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         """A backend with no scores finds all translations equally likely."""

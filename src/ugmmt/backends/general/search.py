@@ -8,6 +8,8 @@ from ugmmt.backends.general.engine import Decoded, Engine, Tokens
 
 # How far, in log-probability, a runner-up may lie behind the chosen token to be tried.
 MARGIN = 0.5
+# Each try writes the whole sentence again, so a long one gets fewer.
+_TOKENS_A_TRY = 15
 
 
 def best_translations(engine: Engine, sources: Sequence[Tokens], beam: int) -> list[Decoded]:
@@ -19,12 +21,16 @@ def best_translations(engine: Engine, sources: Sequence[Tokens], beam: int) -> l
     rivals = [
         (n, [*greedy.tokens[:step], greedy.runners_up[step]])
         for n, greedy in enumerate(best)
-        for step in _close_calls(greedy)[: beam - 1]
+        for step in _close_calls(greedy)[: _tries(beam, len(greedy.tokens))]
     ]
     decoded = engine.decode([sources[n] for n, _ in rivals], [prefix for _, prefix in rivals])
     for (n, _), rival in zip(rivals, decoded, strict=True):
         best[n] = max(best[n], rival, key=lambda each: each.scores.log_probability.mean())
     return best
+
+
+def _tries(beam: int, length: int) -> int:
+    return (beam - 1) * _TOKENS_A_TRY // max(length, _TOKENS_A_TRY)
 
 
 def _close_calls(decoded: Decoded) -> list[int]:
