@@ -63,6 +63,7 @@ es-en | No tengo tres perros. | I don't have three dogs.
 en-ja | I have three dogs and they are all very small. | 犬を三匹飼っていて、みんなとても小さいです。
 """  # noqa: E501
 WRONG = """
+en-fr | Neither boy smiles. | Neither Le garçon ne sourit pas. | "Neither" is missing
 en-fr | Out of stock | En stock | "Out of stock" is missing
 en-fr | A girl never wears a hat. | Une fille porte un chapeau. | "never" is missing from the
 en-de | The girl ISN’T happy. | Das Mädchen ist glücklich. | "ISN’T" is missing

@@ -93,6 +93,9 @@ def check_negation(source: str, target: str, languages: tuple[str, str]) -> Outc
     if not all(language in _GRAMMARS for language in languages):
         return Outcome([])
     ours, theirs = _find(source, _GRAMMARS[languages[0]]), _find(target, _GRAMMARS[languages[1]])
+    written = set(re.findall(r"\w{4,}", target)) - set(theirs.explicit)
+    if copied := [word for word in ours.explicit if word in written]:
+        return Outcome([missing("negation", copied)])
     surplus = len(ours.explicit) - len(theirs.explicit)
     # A word such as "impossible" that both sides have makes up for nothing.
     if surplus > max(len(theirs.implicit) - _surely_negative(source, languages[0]), 0):
