@@ -64,7 +64,7 @@ class Pipeline:
     ) -> list[Passage]:
         passages = segment(self.backend, texts, verbatim=self.verbatim)
         passages = self._with_pictures(passages, pictures)
-        passages = apply_glossary(glossary, passages)
+        passages = apply_glossary(glossary, passages, self.backend.target)
         passages = generate(self.backend, passages, beam)
         passages = self.sense_chooser.choose(passages, beam)
         passages = repair(self.backend, self.assessor.checker, passages, beam)

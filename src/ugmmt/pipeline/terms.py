@@ -7,14 +7,17 @@ from ugmmt.backends.base import Term
 from ugmmt.backends.steering import missing_terms
 from ugmmt.passage import Part, Passage
 from ugmmt.senses.glossary import Glossary
+from ugmmt.senses.noun_genders import gender_of
 from ugmmt.text.restoring import SourceSentence
 
 
-def apply_glossary(glossary: Glossary | None, passages: Sequence[Passage]) -> list[Passage]:
+def apply_glossary(
+    glossary: Glossary | None, passages: Sequence[Passage], target: str
+) -> list[Passage]:
     if glossary is None:
         return list(passages)
     return [
-        replace(each, parts=tuple(_with_terms(glossary, part) for part in each.parts))
+        replace(each, parts=tuple(_with_terms(glossary, part, target) for part in each.parts))
         for each in passages
     ]
 
@@ -28,15 +31,25 @@ def check_terms(passages: Sequence[Passage]) -> list[Passage]:
     ]
 
 
-def _with_terms(glossary: Glossary, part: Part) -> Part:
+def _with_terms(glossary: Glossary, part: Part, target: str) -> Part:
     sentence = _uncovered(glossary, part.sentence)
     matches = glossary.find(sentence.text)
     return replace(
         part,
         sentence=sentence,
-        terms=tuple(Term(match.start, match.end, match.targets[0]) for match in matches),
+        terms=tuple(
+            _term(sentence.text, match.start, match.end, match.targets[0], target)
+            for match in matches
+        ),
         term_options=tuple(match.targets for match in matches),
     )
+
+
+def _term(text: str, start: int, end: int, term: str, target: str) -> Term:
+    """A name that is kept needs no gender, and a plural's term may be a plural itself."""
+    source = text[start:end]
+    needs_none = term == source or (source.endswith("s") and not source.endswith("ss"))
+    return Term(start, end, term, None if needs_none else gender_of(term, target))
 
 
 def _uncovered(glossary: Glossary, sentence: SourceSentence) -> SourceSentence:

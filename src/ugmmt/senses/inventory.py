@@ -73,6 +73,12 @@ class Inventory:
         """Return a noun's senses, the most usual first. An unknown noun has none."""
         return tuple(self._sense(row, target_language) for row in self._rows_of.get(lemma, ()))
 
+    def singular_terms(self, language: str) -> dict[str, str]:
+        """Return each term's gender."""
+        header, *rows = (line.split("\t") for line in self._sense_lines)
+        term, gender = header.index(language), header.index(f"{language}_gender")
+        return {row[term]: row[gender] for row in rows if len(row[gender]) == 1}
+
     def visual_words(self, kind: Kind | None = None) -> VisualWords:
         """Return the words of one kind, or all. "orange" is there as a colour alone."""
         table = [line.split("\t") for line in self._lines("words.tsv")[1:]]
