@@ -5,6 +5,8 @@ from pathlib import Path
 
 from local_hub import serving
 
+from ugmmt import Translator
+
 DEMO = Path(__file__).parents[1] / "examples/demo.py"
 
 
@@ -32,3 +34,10 @@ def test_with_no_backbone_it_says_so_and_uses_the_caption_model(monkeypatch, tmp
     assert "--model en-de" in refusal.splitlines()[0]
     assert "brauner Hund" in dog
     assert "without their pictures" in last
+
+
+def test_a_word_that_the_picture_filled_in_has_the_largest_gain():
+    picture = DEMO.with_name("red-shirt.png")
+    (record,) = Translator.load().translate(["A man in a <mask> shirt."], [picture])
+    assert record.image_gain > 0.2
+    assert max(record.words, key=lambda word: word.image_gain).text == "roten"

@@ -29,6 +29,8 @@ class Part:
     """Other final translations of the sentence, best first."""
     guess_probability: float | None = None
     """Of the least likely word that the picture put in place of a `<mask>`."""
+    masked_text: str | None = None
+    """The sentence before the picture filled its masks, if it did."""
     doubts: tuple[str, ...] = ()
     """Reasons for review that a stage before quality estimation found."""
 

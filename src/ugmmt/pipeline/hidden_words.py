@@ -24,7 +24,8 @@ def fill_masks(
         picture = picture_direction(passage.picture.vector)
         text, probability = fill_hidden_words(inventory, captions, part.sentence.text, picture)
         sentence = replace(part.sentence, text=text)
-        return replace(part, sentence=sentence, guess_probability=probability)
+        masked = part.sentence.text
+        return replace(part, sentence=sentence, guess_probability=probability, masked_text=masked)
 
     if not any(MASK in passage.source for passage in passages):
         return list(passages)

@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from ugmmt.backends.base import BaseBackend, Scores
 from ugmmt.passage import Part, Passage, translatable, with_parts
+from ugmmt.text.marks import MASK
 
 
 def add_image_gain(backend: BaseBackend, passages: Sequence[Passage]) -> list[Passage]:
-    """Score each translation without the picture's terms too. With no such term, the gain is 0."""
+    """Score each translation without the picture's words too. With no such word, the gain is 0."""
     waiting = translatable(passages)
     if not backend.steered_by_pictures or all(p.picture.vector is None for p, _ in waiting):
         return list(passages)
     unsteered = {
         n: (passage.request(bare), part.hypothesis.text)
         for n, (passage, part) in enumerate(waiting)
-        if part.hypothesis and (bare := _without_pictures_terms(part)).terms != part.terms
+        if part.hypothesis and (bare := _without_picture(part)) is not None
     }
     scored = backend.score(*zip(*unsteered.values(), strict=True)) if unsteered else []
     alone = {n: each.scores for n, each in zip(unsteered, scored, strict=True)}
@@ -28,9 +29,14 @@ def add_image_gain(backend: BaseBackend, passages: Sequence[Passage]) -> list[Pa
     )
 
 
-def _without_pictures_terms(part: Part) -> Part:
+def _without_picture(part: Part) -> Part | None:
+    """Return the part as it would be read with no picture, or None if that is the same."""
+    if part.masked_text is not None:
+        text = " ".join(part.masked_text.replace(MASK, "").split())
+        return replace(part, sentence=replace(part.sentence, text=text), terms=())
     chosen = {sense.term for sense in part.senses if sense.chosen_by == "picture"}
-    return replace(part, terms=tuple(term for term in part.terms if term.target not in chosen))
+    terms = tuple(term for term in part.terms if term.target not in chosen)
+    return None if terms == part.terms else replace(part, terms=terms)
 
 
 def _with_gain(part: Part, alone: Scores | None) -> Part:
