@@ -44,14 +44,18 @@ def repair(
 
 def _fails(checker: MeaningChecker, passage: Passage, part: Part) -> bool:
     final = restored(part)
-    comparison = checker.of_part(passage, final)
+    if _fails_exactly(checker, passage, final):
+        return True
     is_short = len(part.sentence.text.split()) <= _MOST_WORDS
-    return bool(final.lost or comparison.fails_exactly or (is_short and comparison.failures))
+    return is_short and bool(checker.of_part(passage, final).failures)
+
+
+def _fails_exactly(checker: MeaningChecker, passage: Passage, final: Part) -> bool:
+    return bool(final.lost) or checker.of_part(passage, final).fails_exactly
 
 
 def _is_worth_it(checker: MeaningChecker, passage: Passage, part: Part, repaired: Part) -> bool:
-    final = restored(part)
-    if final.lost or checker.of_part(passage, final).fails_exactly:
+    if _fails_exactly(checker, passage, restored(part)):
         return True
     if part.scores is None or repaired.scores is None:
         return True

@@ -16,6 +16,7 @@ from ugmmt.senses.words import WORD
 POINTING = frozenset(
     "photo photograph picture image close look see show shows what why how s".split()  # noqa: SIM905
 )
+_SAY_NOTHING = FUNCTION_WORDS | POINTING
 # A logistic regression on sentences that settle a meaning, against ones that leave it open.
 _BIAS, _FIT, _LIKENESS = 2.0, 38.0, 10.0
 _MOST_FIT = 0.02
@@ -30,7 +31,7 @@ _FRAMES = {"de": "Hier {verb} {noun}.", "fr": "Voici {noun}."}
 def says_more(text: str, ambiguity: Ambiguity) -> bool:
     """Return whether the sentence has any other word that could settle the noun's meaning."""
     rest = WORD.findall(f"{text[: ambiguity.start]} {text[ambiguity.end :]}".lower())
-    return any(word.isalpha() and word not in FUNCTION_WORDS | POINTING for word in rest)
+    return any(word.isalpha() and word not in _SAY_NOTHING for word in rest)
 
 
 def sentence_support(
