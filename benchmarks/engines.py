@@ -53,7 +53,7 @@ class Ours(Engine):
 
     def translate(self, texts: list[str], beam: int) -> list[str]:
         # A later round must not find its checks remembered.
-        self.translator.pipeline.assessor.checker.compare.cache_clear()
+        self.translator.pipeline.assessor.checker.forget()
         return [record.translation for record in self.translator.translate(texts, beam=beam)]
 
 

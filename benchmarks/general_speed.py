@@ -41,7 +41,7 @@ class OursWithPhotos(Ours):
     def added_seconds(self, texts: list[str], photos: list[bytes]) -> float:
         """All that photos add: encoding, the check for swaps, and trying other senses."""
         without = len(texts) / self.timed(texts, BEAM)[0]
-        self.translator.pipeline.assessor.checker.compare.cache_clear()
+        self.translator.pipeline.assessor.checker.forget()
         started = time.perf_counter()
         records = self.translator.translate(texts, photos)
         if errors := [record.error for record in records if record.error]:
@@ -104,7 +104,7 @@ def photos(data: Path, rounds: int) -> dict[str, Any]:
     contenders = {"ugmmt": Contender(OursWithPhotos, "general"), "transformers": Contender(SigLIP)}
     rates: dict[str, list[float]] = {name: [] for name in contenders}
     for contender in contenders.values():  # A swapped photo loads the text tower too.
-        contender.call("added_seconds", ["A red teapot on a table."], [rows[-1][1]])
+        contender.call("added_seconds", [rows[-2][0]], [rows[-1][1]])
     for start in range(0, rounds * PHOTOS, PHOTOS):
         texts, files = map(list, zip(*rows[start : start + PHOTOS], strict=True))
         for name, contender in contenders.items():

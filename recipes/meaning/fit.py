@@ -49,7 +49,7 @@ def examples(
         ours = tokenise(source, languages[0])
         for text, right in ((target, True), (planter.plant(target), False)):
             if ours and (theirs := tokenise(text or "", languages[1])):
-                found.append((features(*match_words(table, ours, theirs)), right))
+                found.append((features(*match_words(table, [ours], [theirs]))[0], right))
     return found
 
 

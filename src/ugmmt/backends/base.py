@@ -116,6 +116,10 @@ class BaseBackend(ABC):
     def fingerprint(self) -> str:
         """Return a digest of everything that its results depend on."""
 
+    def search(self, sentences: Sequence[Sentence], beam: int) -> list[list[Hypothesis]]:
+        """Return a beam's translations, best first. They need no scores, so may cost less."""
+        return self.generate(sentences, beam, beam)
+
     def log_likelihoods(
         self, sentences: Sequence[Sentence], translations: Sequence[str]
     ) -> list[float | None]:

@@ -12,6 +12,7 @@ from dataclasses import replace
 from ugmmt.backends.base import BaseBackend, Hypothesis, Sentence, Term
 from ugmmt.backends.terms import find_term
 
+Generate = Callable[[Sequence[Sentence]], list[list[Hypothesis]]]
 Substitute = tuple[str, str]
 """What stands in the source, and a pattern for what the backend makes of it."""
 
@@ -31,9 +32,9 @@ _VOWELS = "aeiouéèêàâîœ"
 
 
 def generate_with_terms(
-    backend: BaseBackend, sentences: Sequence[Sentence], beam: int, count: int
+    backend: BaseBackend, sentences: Sequence[Sentence], generate: Generate
 ) -> list[list[Hypothesis]]:
-    found = backend.generate(sentences, beam, count)
+    found = generate(sentences)
     for substitute in (_proxy_noun, _placeholder_or_term, _code_word):
         attempts = {
             n: substitutes
@@ -44,7 +45,7 @@ def generate_with_terms(
         if not attempts:
             continue
         rewritten = [_rewritten(sentences[n], attempts[n]) for n in attempts]
-        for n, again in zip(attempts, backend.generate(rewritten, beam, count), strict=True):
+        for n, again in zip(attempts, generate(rewritten), strict=True):
             terms = sentences[n].terms
             again = [_with_terms(each, terms, attempts[n]) for each in again]
             before = missing_terms(terms, found[n][0].text)

@@ -33,7 +33,7 @@ from ugmmt.nn.stepper import KernelStepper, TensorStepper
 from ugmmt.text.subwords.vocabulary import Subwords
 
 MAX_LENGTH = 1024
-_MARGIN = 2.0  # It costs the bundled models no BLEU on validation.
+_MARGIN = 1.5  # It costs the bundled models at most 0.2 BLEU on validation.
 # Finite and moderate, so that a padding position with nothing to attend to gets no NaN.
 _HIDDEN = -1e4
 

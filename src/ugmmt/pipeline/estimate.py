@@ -25,7 +25,7 @@ def estimate_quality(assessor: Assessor, passages: Sequence[Passage]) -> list[Tr
 
 def _with_numbers(checker: MeaningChecker, passage: Passage, part: Part) -> Part:
     """A number is not lost if the translation has its value: "siebzehn" for 17."""
-    found = checker.of_part(passage, part).numbers.split()
+    found = checker.of_parts([(passage, part)])[0].numbers.split()
     lost = [
         span
         for span in part.lost

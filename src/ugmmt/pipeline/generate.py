@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ugmmt.backends.base import BaseBackend, Hypothesis
-from ugmmt.backends.steering import generate_with_terms
+from ugmmt.backends.steering import Generate, generate_with_terms
 from ugmmt.passage import Part, Passage, translatable, with_parts
 from ugmmt.text.source import as_scored
 
@@ -28,6 +28,15 @@ def candidates(
     backend: BaseBackend, waiting: Waiting, beam: int, count: int
 ) -> list[list[Hypothesis]]:
     """Return up to `count` translations of each part, best first."""
+    return _ask(backend, waiting, lambda sentences: backend.generate(sentences, beam, count))
+
+
+def runners_up(backend: BaseBackend, waiting: Waiting, beam: int) -> list[list[Hypothesis]]:
+    """Return what a beam search finds for each part, best first and perhaps unscored."""
+    return _ask(backend, waiting, lambda sentences: backend.search(sentences, beam))
+
+
+def _ask(backend: BaseBackend, waiting: Waiting, generate: Generate) -> list[list[Hypothesis]]:
     sentences = [passage.request(part) for passage, part in waiting]
     # Equal sentences are translated once, and so read the same.
     keys = [
@@ -35,7 +44,7 @@ def candidates(
         for each in sentences
     ]
     distinct = dict(zip(keys, sentences, strict=True))
-    found = generate_with_terms(backend, list(distinct.values()), beam, count) if distinct else []
+    found = generate_with_terms(backend, list(distinct.values()), generate) if distinct else []
     return list(map(dict(zip(distinct, found, strict=True)).__getitem__, keys))
 
 

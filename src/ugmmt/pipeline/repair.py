@@ -6,9 +6,10 @@ from dataclasses import replace
 from ugmmt.backends.base import BaseBackend, Hypothesis
 from ugmmt.backends.steering import missing_terms
 from ugmmt.passage import Part, Passage, translatable, with_parts
-from ugmmt.pipeline.generate import adopt, candidates
+from ugmmt.pipeline.generate import Waiting, adopt, runners_up
 from ugmmt.pipeline.restore import restored
 from ugmmt.quality.meaning.checker import MeaningChecker
+from ugmmt.quality.meaning.comparison import Comparison
 
 _FEWEST_CANDIDATES = 5
 _MOST_WORDS = 14
@@ -27,47 +28,55 @@ def repair(
         return list(passages)
     waiting = translatable(passages)
     parts = [part for _, part in waiting]
-    failing = [n for n, (passage, part) in enumerate(waiting) if _fails(checker, passage, part)]
-    count = max(beam, _FEWEST_CANDIDATES)
-    offered = candidates(backend, [waiting[n] for n in failing], count, count)
-    better = {
-        n: chosen
-        for n, found in zip(failing, offered, strict=True)
-        if (chosen := next((h for h in found if _is_sound(checker, *waiting[n], h)), None))
-    }
+    finals = [(passage, restored(part)) for passage, part in waiting]
+    compared = checker.of_parts(finals)
+    exactly = [bool(p.lost) or c.fails_exactly for (_, p), c in zip(finals, compared, strict=True)]
+    failing = [
+        n
+        for n, part in enumerate(parts)
+        if exactly[n] or (compared[n].failures and len(part.sentence.text.split()) <= _MOST_WORDS)
+    ]
+    offered = runners_up(backend, [waiting[n] for n in failing], max(beam, _FEWEST_CANDIDATES))
+    better = _best_sound(checker, waiting, dict(zip(failing, offered, strict=True)))
     adopted = adopt(backend, [waiting[n] for n in better], list(better.values()))
-    for number, part in zip(better, adopted, strict=True):
-        if _is_worth_it(checker, *waiting[number], part):
-            parts[number] = part
+    for n, part in zip(better, adopted, strict=True):
+        if exactly[n] or _is_about_as_likely(parts[n], part):
+            parts[n] = part
     return with_parts(passages, parts)
 
 
-def _fails(checker: MeaningChecker, passage: Passage, part: Part) -> bool:
-    final = restored(part)
-    if _fails_exactly(checker, passage, final):
-        return True
-    is_short = len(part.sentence.text.split()) <= _MOST_WORDS
-    return is_short and bool(checker.of_part(passage, final).failures)
+def _best_sound(
+    checker: MeaningChecker, waiting: Waiting, offered: dict[int, list[Hypothesis]]
+) -> dict[int, Hypothesis]:
+    """Go rank by rank, so that the checks work in batches and stop at the first that passes."""
+    chosen: dict[int, Hypothesis] = {}
+    for rank in range(max(map(len, offered.values()), default=0)):
+        finals = {
+            n: (waiting[n][0], final)
+            for n, found in offered.items()
+            if n not in chosen
+            and rank < len(found)
+            and (final := _if_whole(waiting[n][1], found[rank]))
+        }
+        for n, comparison in zip(finals, checker.of_parts([*finals.values()]), strict=True):
+            if _passes_clearly(comparison):
+                chosen[n] = offered[n][rank]
+    return chosen
 
 
-def _fails_exactly(checker: MeaningChecker, passage: Passage, final: Part) -> bool:
-    return bool(final.lost) or checker.of_part(passage, final).fails_exactly
+def _if_whole(part: Part, other: Hypothesis) -> Part | None:
+    final = restored(replace(part, hypothesis=other))
+    if other.cut_off or not final.words or final.lost or len(final.doubts) > len(part.doubts):
+        return None
+    return None if missing_terms(part.terms, final.translation) else final
 
 
-def _is_worth_it(checker: MeaningChecker, passage: Passage, part: Part, repaired: Part) -> bool:
-    if _fails_exactly(checker, passage, restored(part)):
-        return True
+def _passes_clearly(comparison: Comparison) -> bool:
+    return not comparison.failures and comparison.adequacy >= _LEAST_ADEQUACY
+
+
+def _is_about_as_likely(part: Part, repaired: Part) -> bool:
     if part.scores is None or repaired.scores is None:
         return True
     lost = part.scores.log_probability.sum() - repaired.scores.log_probability.sum()
     return bool(lost <= _MOST_LOG_PROBABILITY_LOST)
-
-
-def _is_sound(checker: MeaningChecker, passage: Passage, part: Part, other: Hypothesis) -> bool:
-    final = restored(replace(part, hypothesis=other))
-    if other.cut_off or not final.words or final.lost or len(final.doubts) > len(part.doubts):
-        return False
-    if missing_terms(part.terms, final.translation):
-        return False
-    comparison = checker.of_part(passage, final)
-    return not comparison.failures and comparison.adequacy >= _LEAST_ADEQUACY

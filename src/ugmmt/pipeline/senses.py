@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ugmmt.backends.base import BaseBackend, Sentence
+from ugmmt.backends.base import BaseBackend, Hypothesis, Sentence
 from ugmmt.backends.steering import missing_terms
 from ugmmt.passage import Part, Passage, translatable, with_parts
 from ugmmt.pipeline.alternatives import final_texts
@@ -82,34 +82,48 @@ class SenseChooser:
             for option in question.worth_trying(self._may_stay_open(part))
         ]
         forced = [(p, _with_term(part, q.ambiguity, option)) for p, part, q, option in trials]
-        found = [best for best, *_ in candidates(self.backend, forced, beam, 1)]
-        pairs = []
-        for (_, part, question, option), hypothesis in zip(trials, found, strict=True):
-            ambiguity, text = question.ambiguity, part.sentence.text
-            usual = max(ambiguity.options, key=lambda each: each.prior)
-            drafted = usual if ambiguity.taken is None else ambiguity.options[ambiguity.taken]
-            pairs += [
-                (text, hypothesis.text),
-                (text, part.hypothesis.text if part.hypothesis else ""),
-                neutral_pair(ambiguity, ambiguity.options[option], self.backend.target),
-                neutral_pair(ambiguity, drafted, self.backend.target),
-            ]
+        # A rival that can only be offered to a person is not worth a search.
+        beams = [beam if question.may_adopt(option) else 1 for _, _, question, option in trials]
+        found: dict[int, Hypothesis] = {}
+        for width in set(beams):
+            rows = [n for n, own in enumerate(beams) if own == width]
+            offered = candidates(self.backend, [forced[n] for n in rows], width, 1)
+            found.update((n, each[0]) for n, each in zip(rows, offered, strict=True))
+        pairs = [
+            pair
+            for n, (_, part, question, option) in enumerate(trials)
+            for pair in self._compared(part, question, option, found[n])
+        ]
         scores = self._log_likelihoods(pairs).reshape(-1, 2, 2)
-        for (_, _, question, option), hypothesis, both in zip(trials, found, scores, strict=True):
-            if not missing_terms([question.ambiguity.term(option)], hypothesis.text):
-                question.rivals[option] = Rival(hypothesis, *(both[:, 0] - both[:, 1]))
+        for n, ((_, _, question, option), both) in enumerate(zip(trials, scores, strict=True)):
+            if not missing_terms([question.ambiguity.term(option)], found[n].text):
+                question.rivals[option] = Rival(found[n], *(both[:, 0] - both[:, 1]))
+
+    def _compared(
+        self, part: Part, question: Question, option: int, rival: Hypothesis
+    ) -> list[tuple[str, str] | None]:
+        """Return the rival and the draft in context, then out of it; None where no score counts."""
+        ambiguity, text = question.ambiguity, part.sentence.text
+        pairs: list[tuple[str, str] | None] = [None] * 4
+        if option != question.shown or question.says_more:
+            pairs[:2] = (text, rival.text), (text, part.hypothesis.text if part.hypothesis else "")
+        # A draft with none of the options has no score out of context to be compared with.
+        if option == question.shown and question.says_more and ambiguity.taken is not None:
+            both = ambiguity.options[option], ambiguity.options[ambiguity.taken]
+            pairs[2:] = (neutral_pair(ambiguity, each, self.backend.target) for each in both)
+        return pairs
 
     def _may_stay_open(self, part: Part) -> bool:
         """A long sentence nearly always settles its nouns, and is costly to translate again."""
         return self.backend.steered_by_pictures and len(part.sentence.text.split()) <= _MOST_WORDS
 
-    def _log_likelihoods(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+    def _log_likelihoods(self, pairs: Sequence[tuple[str, str] | None]) -> np.ndarray:
         """A backend with no scores finds all translations equally likely."""
-        distinct = list(dict.fromkeys(pairs))
+        distinct = list(dict.fromkeys(filter(None, pairs)))
         sentences, texts = [Sentence(s) for s, _ in distinct], [text for _, text in distinct]
         scores = self.backend.log_likelihoods(sentences, texts) if distinct else []
         known = dict(zip(distinct, scores, strict=True))
-        return np.array([known[pair] or 0.0 for pair in pairs])
+        return np.array([(pair and known[pair]) or 0.0 for pair in pairs])
 
     def _settled(self, passage: Passage, part: Part, asked: list[Question]) -> tuple[Part, bool]:
         """Also return whether the part's hypothesis has yet to be made for its terms."""

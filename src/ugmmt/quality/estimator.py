@@ -8,7 +8,8 @@ import numpy as np
 
 from ugmmt.passage import Part, Passage
 from ugmmt.quality.domain import Vocabulary, Wording
-from ugmmt.quality.meaning.checker import Comparison, MeaningChecker
+from ugmmt.quality.meaning.checker import MeaningChecker
+from ugmmt.quality.meaning.comparison import Comparison
 from ugmmt.quality.regression import Regression, Signals, sigmoid
 from ugmmt.quality.signals import Measured
 from ugmmt.quality.word_confidence import Labels, WordModel
@@ -123,7 +124,7 @@ class Estimator:
         earlier_words: WordModel | None = None,
     ) -> Self:
         def read(passages: Sequence[Passage]) -> tuple[Sentences, Measured, np.ndarray]:
-            sentences = Sentences.of(passages, list(map(checker.of_passage, passages)), vocabulary)
+            sentences = Sentences.of(passages, checker.of_passages(passages), vocabulary)
             return sentences, sentences.measured(vocabulary), sentences.rows[sentences.decoded]
 
         def signals_of(passages: Sequence[Passage]) -> list[Signals]:

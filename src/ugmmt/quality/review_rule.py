@@ -13,7 +13,8 @@ from ugmmt.passage import Passage
 from ugmmt.quality.calibration import Calibration
 from ugmmt.quality.domain import Vocabulary
 from ugmmt.quality.estimator import Estimator, Sentences
-from ugmmt.quality.meaning.checker import Comparison, MeaningChecker
+from ugmmt.quality.meaning.checker import MeaningChecker
+from ugmmt.quality.meaning.comparison import Comparison
 from ugmmt.quality.picture_match import Matcher
 from ugmmt.records import Translation, Word
 
@@ -68,7 +69,7 @@ class Assessor:
         self, passages: Sequence[Passage], records: Sequence[Translation]
     ) -> list[Translation]:
         findings = [_Findings(record.words) for record in records]
-        comparisons = list(map(self.checker.of_passage, passages))
+        comparisons = self.checker.of_passages(passages)
         for found, passage, compared in zip(findings, passages, comparisons, strict=True):
             _find_failures(found, passage, compared)
         for row in self._mismatched(passages):

@@ -12,7 +12,7 @@ import regex
 
 from ugmmt.passage import Part
 from ugmmt.quality.domain import Vocabulary, Wording
-from ugmmt.quality.meaning.checker import Comparison
+from ugmmt.quality.meaning.comparison import Comparison
 from ugmmt.quality.regression import Signals
 
 _PUNCTUATION = punctuation + "„“”«»’"

@@ -93,6 +93,9 @@ class Question:
             return [max(others, key=lambda n: options[n].prior)]
         return []
 
+    def may_adopt(self, option: int) -> bool:
+        return option == self.shown or self.ambiguity.from_glossary
+
     def decide(self) -> Decision:
         ambiguity = self.ambiguity
         odds = {ambiguity.taken: 0.0} | {n: self._log_odds(n) for n in self.rivals}
@@ -112,7 +115,6 @@ class Question:
             return rival.in_context + lead
         if not self.says_more:
             return lead
-        # A draft with none of the options has no score out of context to be compared with.
         added = 0 if self.ambiguity.taken is None else rival.in_context - rival.out_of_context
         seen = lead - PICTURE_LEAD + _UNLIKELY_WEIGHT * min(rival.in_context, 0)
         allowed = self.support + _CONTEXT_WEIGHT * min(added, 0)

@@ -2,12 +2,14 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import numpy as np
 import torch
+from PIL.Image import Image
 
 from ugmmt.progress import progress
 from ugmmt.store.files import file_digest
@@ -24,6 +26,7 @@ BATCH_SIZE = 16
 _SECONDS_BETWEEN_TRIES = 60
 
 Feature = np.ndarray | PictureError
+Opened = dict[str | int, Image | PictureError]
 Encoder = PictureEncoder | FastPictureEncoder
 
 
@@ -62,10 +65,8 @@ class FeatureExtractor:
 
         bar = progress("Pictures", len(sources), done=len(results))
         with bar if show_progress and waiting else nullcontext(lambda _: None) as advance:
-            for start in range(0, len(waiting), BATCH_SIZE):
-                batch = self._encode(
-                    {key: sources[key] for key in waiting[start : start + BATCH_SIZE]}
-                )
+            for opened in _opened_ahead({key: sources[key] for key in waiting}):
+                batch = self._encode(opened, sources)
                 results |= batch
                 if self._cache:
                     self._cache.put(
@@ -78,14 +79,13 @@ class FeatureExtractor:
                 advance(len(batch))
         return [_widened(results[key]) for key in keys]
 
-    def _encode(self, sources: dict[str | int, PictureSource]) -> dict[str | int, Feature]:
-        results: dict[str | int, Feature] = {}
-        opened = {}
-        for key, source in sources.items():
-            try:
-                opened[key] = open_picture(source)
-            except PictureError as error:
-                results[key] = PictureError(str(error))  # Its traceback would hold the pixels.
+    def _encode(
+        self, batch: Opened, sources: dict[str | int, PictureSource]
+    ) -> dict[str | int, Feature]:
+        results: dict[str | int, Feature] = {
+            key: each for key, each in batch.items() if isinstance(each, PictureError)
+        }
+        opened = {key: each for key, each in batch.items() if isinstance(each, Image)}
         if not opened:
             return results
         vectors = self._load()(list(opened.values()))
@@ -113,6 +113,32 @@ class FeatureExtractor:
         if isinstance(self._loaded, EncoderUnavailable):
             raise EncoderUnavailable(str(self._loaded)) from self._loaded
         return self._loaded
+
+
+def _opened_ahead(sources: dict[str | int, PictureSource]) -> Iterator[Opened]:
+    """Yield batches. A thread decodes the next while the caller encodes this one."""
+    keys = list(sources)
+    batches = [keys[start : start + BATCH_SIZE] for start in range(0, len(keys), BATCH_SIZE)]
+
+    def opened(batch: list[str | int]) -> Opened:
+        return {key: _opened(sources[key]) for key in batch}
+
+    if not batches:
+        return
+    ready = opened(batches[0])
+    with ThreadPoolExecutor(1) as pool:
+        for batch in batches[1:]:
+            coming = pool.submit(opened, batch)
+            yield ready
+            ready = coming.result()
+    yield ready
+
+
+def _opened(source: PictureSource) -> Image | PictureError:
+    try:
+        return open_picture(source)
+    except PictureError as error:
+        return PictureError(str(error))  # Its traceback would hold the pixels.
 
 
 def _path(picture: PictureSource) -> str:

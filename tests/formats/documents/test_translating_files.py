@@ -5,7 +5,8 @@ from backends_for_tests import Dictionary, Identity
 from random_documents import MAKERS, document
 
 import ugmmt
-from ugmmt.quality.meaning.checker import Comparison, MeaningChecker
+from ugmmt.quality.meaning.checker import MeaningChecker
+from ugmmt.quality.meaning.comparison import Comparison
 
 
 class Marking(Dictionary):
@@ -19,7 +20,7 @@ def test_what_is_translatable_changes_and_nothing_else(
     tmp_path, monkeypatch, suffix, backend, word
 ):
     # The checks would flag a copy, and the expected bytes have no line marked for review.
-    monkeypatch.setattr(MeaningChecker, "_compare", lambda *_: Comparison())
+    monkeypatch.setattr(MeaningChecker, "_check_exactly", lambda *_: Comparison())
     documents = {f"{seed}{suffix}": document(suffix, seed) for seed in range(100, 112)}
     (tmp_path / "en").mkdir()
     for name, (source, _) in documents.items():

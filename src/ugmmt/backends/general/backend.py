@@ -71,13 +71,16 @@ class GeneralBackend(BaseBackend):
             return lost + (not prompts[n].is_intact(text)) + (tokens[-1] != END)
 
         # Only a fault changes the first translation, so asking for more never does.
-        faulty = [n for n, each in enumerate(best) if beam > 1 and faults(n, each.tokens)]
+        faulty = [
+            n
+            for n, each in enumerate(best if beam > 1 else ())
+            if faults(n, each.tokens) or not prompts[n].keeps_order(spell(each.tokens))
+        ]
         for n, found in zip(faulty, self._search(sources, faulty, beam), strict=True):
             candidates[n] = sorted(candidates[n] + found, key=lambda tokens: faults(n, tokens))
-        for n, prompt in enumerate(prompts):
-            if beam > 1 and not prompt.keeps_order(spell(candidates[n][0])):
-                found = [t for t in self._search(sources, [n], beam)[0] if not faults(n, t)]
-                candidates[n][:0] = self._in_order(prompt, candidates[n][0], found)
+            if not prompts[n].keeps_order(spell(candidates[n][0])):
+                sound = [tokens for tokens in found if not faults(n, tokens)]
+                candidates[n][:0] = self._in_order(prompts[n], candidates[n][0], sound)
         rows = range(len(sources) if count > 1 else 0)
         for n, found in zip(rows, self._search(sources, rows, max(beam, count)), strict=True):
             candidates[n] += [tokens for tokens in found if faults(n, tokens) == 0]
@@ -91,6 +94,15 @@ class GeneralBackend(BaseBackend):
         return [
             [replace(first, cut_off=cut), *map(Hypothesis.unscored, each[1:])]
             for first, cut, each in zip(firsts, cut_off, texts, strict=True)
+        ]
+
+    def search(self, sentences: Sequence[Sentence], beam: int) -> list[list[Hypothesis]]:
+        prompts = self._prompts(sentences)
+        found = self._engine.search([prompt.tokens for prompt in prompts], beam)
+        return [
+            [Hypothesis.unscored(prompt.decode(t)) for t in map(spell, each) if prompt.is_intact(t)]
+            or [Hypothesis((), cut_off=True)]
+            for prompt, each in zip(prompts, found, strict=True)
         ]
 
     def score(self, sentences: Sequence[Sentence], translations: Sequence[str]) -> list[Hypothesis]:

@@ -8,6 +8,8 @@ from ugmmt.backends.general.engine import Decoded, Engine, Tokens
 
 # How far, in log-probability, a runner-up may lie behind the chosen token to be tried.
 MARGIN = 0.5
+# On validation these halve the tries, and keep 95% of the probability that all tries gain.
+_STEPS_AHEAD, _LEAST_TO_GAIN = 4, 0.3
 # Each try writes the whole sentence again, so a long one gets fewer.
 _TOKENS_A_TRY = 15
 
@@ -34,5 +36,11 @@ def _tries(beam: int, length: int) -> int:
 
 
 def _close_calls(decoded: Decoded) -> list[int]:
-    margins = decoded.scores.log_probability - decoded.runner_up_log_probability
-    return [int(step) for step in np.argsort(margins, kind="stable") if margins[step] < MARGIN]
+    """A runner-up starts behind. It can only catch up where the greedy path goes on to stumble."""
+    chosen = decoded.scores.log_probability
+    margins = chosen - decoded.runner_up_log_probability
+    return [
+        step
+        for step in np.argsort(margins, kind="stable").tolist()
+        if margins[step] < min(MARGIN, -chosen[step + 1 :][:_STEPS_AHEAD].sum() - _LEAST_TO_GAIN)
+    ]

@@ -16,7 +16,7 @@ from ugmmt.store.files import fingerprint
 from ugmmt.store.models import folder_fingerprint
 
 # The usual pruning would leave no runner-up where the model is sure.
-_MARGIN_FOR_RUNNERS_UP = 10.0
+_MARGIN_FOR_RUNNERS_UP, _MARGIN_FOR_REPAIRS = 10.0, 5.0
 _LESS_MEMORY = "Use a smaller --beam, or --device cpu."
 
 
@@ -56,6 +56,13 @@ class NeuralBackend(BaseBackend):
             [self._scored(first, source), *map(self._unscored, others[1:])]
             for first, others, source in zip(best, found, sources, strict=True)
         ]
+
+    @explaining_memory(_LESS_MEMORY)
+    def search(self, sentences: Sequence[Sentence], beam: int) -> list[list[Hypothesis]]:
+        sources = self.model.tokenizer.encode_sources([each.text for each in sentences])
+        pictures = [each.picture for each in sentences]
+        found = n_best(self.model, sources, pictures, beam, beam, _MARGIN_FOR_REPAIRS)
+        return [list(map(self._unscored, each)) for each in found]
 
     @explaining_memory(_LESS_MEMORY)
     def score(self, sentences: Sequence[Sentence], translations: Sequence[str]) -> list[Hypothesis]:

@@ -32,14 +32,16 @@ class AdequacyModel:
     """Whether it was fitted with the two languages the other way round."""
 
     def hazards(self, source: Matches, target: Matches) -> tuple[np.ndarray, np.ndarray]:
-        """Return a hazard for each word of each side. The line's adequacy is exp(-their sum)."""
+        """Return each side's hazards [pairs, words]. A line's adequacy is exp(-their sum)."""
         first, second = (target, source) if self.is_reversed else (source, target)
         values = features(first, second)
         for weights, bias in self.layers[:-1]:
             values = np.maximum(values @ weights + bias, 0)
         weights, bias = self.layers[-1]
-        hazards = np.logaddexp(0, values @ weights + bias)[:, 0]
-        one, other = hazards[: len(first.match)], hazards[len(first.match) :]
+        hazards = np.logaddexp(0, values @ weights + bias)[..., 0]
+        one, other = np.hsplit(
+            hazards * np.hstack([first.real, second.real]), [first.real.shape[1]]
+        )
         return (other, one) if self.is_reversed else (one, other)
 
     def save(self, path: Path) -> None:

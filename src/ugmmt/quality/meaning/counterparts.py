@@ -1,6 +1,9 @@
-"""How well each word of a sentence pair is matched on the other side, as features."""
+"""How well each word of a sentence pair is matched on the other side, as features.
 
-from collections.abc import Collection, Sequence
+Pairs come in batches, since one pair's arrays are too small to be worth a call of NumPy.
+"""
+
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,10 +17,14 @@ _WEAKEST, _SURE = 0.004, 0.15
 _ALIKE = 0.55
 _SPELLING = str.maketrans("kzy", "cci")
 
+Sentences = Sequence[Sequence[Token]]
+
 
 class Matches(NamedTuple):
-    """A value for each word of one side."""
+    """A value for each word of one side: [pairs, words]."""
 
+    real: np.ndarray
+    """False for padding, whose match is 1, so that it surprises nobody."""
     match: np.ndarray
     """From 0, with no counterpart, to 1."""
     forward: np.ndarray
@@ -28,20 +35,21 @@ class Matches(NamedTuple):
     reliability: np.ndarray
     concentration: np.ndarray
     shape: np.ndarray
-    """[words, 3]: its length, whether it has a capital, and whether only a part is known."""
+    """[3, pairs, words]: its length, whether it has a capital, and whether only a part is known."""
     slots: np.ndarray
-    """[words, other words]: how far two words' neighbours are each other's counterparts."""
+    """[pairs, words, other words]: how far their neighbours are each other's counterparts."""
 
     @property
     def surprise(self) -> np.ndarray:
         """Minus the log of the chance that a right translation matches the word so badly."""
-        return (self.match - 1) * np.log(1.005 - self.reliability)
+        return (self.match - 1) * np.log(np.minimum(1.005 - self.reliability, 1))
 
-    def excusing(self, words: Collection[int]) -> "Matches":
+    @property
+    def mean_match(self) -> np.ndarray:
+        return np.mean(self.match, 1, where=self.real)
+
+    def excusing(self, chosen: np.ndarray) -> "Matches":
         """Return these matches with a sure counterpart for some words."""
-        if not words:
-            return self
-        chosen = np.isin(np.arange(len(self.match)), list(words))
         return self._replace(
             match=np.where(chosen, 1, self.match),
             forward=np.where(chosen, 0.8, self.forward),
@@ -51,48 +59,52 @@ class Matches(NamedTuple):
 
 
 def match_words(
-    table: TranslationTable, source: Sequence[Token], target: Sequence[Token]
+    table: TranslationTable, sources: Sentences, targets: Sentences
 ) -> tuple[Matches, Matches]:
-    """Each side must have a word."""
-    ours = [table.source.entry(token.key) for token in source]
-    theirs = [table.target.entry(token.key) for token in target]
-    (rows, row_starts), (columns, column_starts) = _numbers(ours), _numbers(theirs)
-    links = table.between(rows, columns)
-    forward = links / (table.source.counts[rows, None] + 1)
-    backward = links / (table.target.counts[columns] + 1)
+    """Each sentence must have a word."""
+    ours, theirs = _Words(table.source, sources), _Words(table.target, targets)
     # A word is matched as well as the best of its stem and its parts.
-    scores = np.maximum.reduceat(np.stack([forward, backward, links]), row_starts, 1)
-    scores = np.maximum.reduceat(scores, column_starts, 2)
+    scores = np.zeros((3, *ours.real.shape, theirs.real.shape[1]))
+    for rows in ours.numbers[:, :, :, None]:
+        for columns in theirs.numbers[:, :, None]:
+            links = table.between(rows, columns)
+            forward = links / (table.source.counts[rows] + 1)
+            backward = links / (table.target.counts[columns] + 1)
+            np.maximum(scores, [forward, backward, links], out=scores)
     strength = np.maximum(np.sqrt(scores[0] * scores[1]), 0.3 * scores[:2].max(0))
     match = np.clip(np.log(strength / _WEAKEST + 1e-9) / np.log(_SURE / _WEAKEST), 0, 1)
 
-    for row in np.flatnonzero(match.max(1) < 0.9).tolist():
-        for column, token in enumerate(target):
-            if _alike(source[row].key, token.key):
-                match[row, column] = 1
-                scores[:2, row, column] = 0.5
-    slots = np.minimum(_neighbours(len(source)) @ match**2 @ _neighbours(len(target)), 2) / 2
-    turned = scores[[1, 0, 2]].transpose(0, 2, 1)
-    return (
-        _matches(table.source, source, ours, match, scores, slots),
-        _matches(table.target, target, theirs, match.T, turned, slots.T),
-    )
+    for pair, row in np.argwhere((match.max(2) < 0.9) & ours.real).tolist():
+        word = sources[pair][row].key
+        for column, token in enumerate(targets[pair]):
+            if _alike(word, token.key):
+                match[pair, row, column] = 1
+                scores[:2, pair, row, column] = 0.5
+    slots = _neighbours(match.shape[1]) @ match**2 @ _neighbours(match.shape[2])
+    slots = np.minimum(slots, 2) / 2
+    turned = (each.swapaxes(-1, -2) for each in (match, scores[[1, 0, 2]], slots))
+    return ours.matches(match, scores, slots), theirs.matches(*turned)
 
 
 def features(source: Matches, target: Matches) -> np.ndarray:
-    """Return a row for each source word, and then for each target word."""
-    return np.concatenate([_side_features(source, target, 0), _side_features(target, source, 1)])
+    """Return [pairs, source words and then target words, features]."""
+    return np.hstack([_side_features(source, target, 0), _side_features(target, source, 1)])
 
 
 def _side_features(own: Matches, other: Matches, side: int) -> np.ndarray:
     surprise, opposite = own.surprise, other.surprise
-    count, other_count = len(surprise), len(opposite)
-    places = (np.arange(count) + 0.5) / count
-    distances = np.abs(places[:, None] - (np.arange(other_count) + 0.5) / other_count)
-    nearness = np.exp(-distances * max(count, other_count) / 5)
-    # A word that the table hardly knows may be the counterpart of anything.
-    obscure = (1 - other.match) / (1 + other.counts / 5)
-    padded = np.concatenate([[0, 0], surprise, [0, 0]])
+    count, other_count = (each.real.sum(1, keepdims=True) for each in (own, other))
+    places = (np.arange(surprise.shape[1]) + 0.5) / count
+    other_places = (np.arange(opposite.shape[1]) + 0.5) / other_count
+    distances = np.abs(places[:, :, None] - other_places[:, None])
+    nearness = np.exp(-distances * np.maximum(count, other_count)[:, None] / 5)
+    unmatched = 1 - other.match
+    padded = np.pad(surprise, ((0, 0), (2, 2)))
+    letters, other_letters = (each.shape[0].sum(1, keepdims=True) for each in (own, other))
+
+    def highest(weights: np.ndarray, of_other_words: np.ndarray) -> np.ndarray:
+        return (weights * of_other_words[:, None]).max(2)
+
     of_words = [
         own.match,
         surprise / 2,
@@ -103,73 +115,86 @@ def _side_features(own: Matches, other: Matches, side: int) -> np.ndarray:
         own.reliability,
         own.concentration,
         (1 - own.match) * own.concentration,
-        (own.slots * opposite).max(1) / 2,
-        (own.slots * (1 - other.match) * other.concentration).max(1),
-        (own.slots * np.minimum(surprise[:, None], opposite)).max(1),
-        *own.shape.T,
-        (padded[1:-3] + padded[3:-1]) / 3,
-        (padded[:-4] + padded[4:]) / 3,
-        np.log1p(np.maximum(surprise.sum() - surprise, 0)),
-        (nearness * opposite).max(1) / 2,
-        (nearness * obscure).max(1),
-        (nearness * (1 - other.match) * other.shape[:, 0]).max(1),
+        highest(own.slots, opposite) / 2,
+        highest(own.slots, unmatched * other.concentration),
+        (own.slots * np.minimum(surprise[:, :, None], opposite[:, None])).max(2),
+        *own.shape,
+        (padded[:, 1:-3] + padded[:, 3:-1]) / 3,
+        (padded[:, :-4] + padded[:, 4:]) / 3,
+        np.log1p(np.maximum(surprise.sum(1, keepdims=True) - surprise, 0)),
+        highest(nearness, opposite) / 2,
+        # A word that the table hardly knows may be the counterpart of anything.
+        highest(nearness, unmatched / (1 + other.counts / 5)),
+        highest(nearness, unmatched * other.shape[0]),
     ]
-    of_sentence = [
+    of_sentences = [
         side,
-        opposite.max() / 2,
-        np.log1p(max(opposite.sum(), 0)),
-        own.match.sum() / count,
-        other.match.sum() / other_count,
+        opposite.max(1, keepdims=True) / 2,
+        np.log1p(opposite.sum(1, keepdims=True)),
+        own.mean_match[:, None],
+        other.mean_match[:, None],
         np.log(count) / 2,
-        2 * np.log((own.shape[:, 0].sum() + 1) / (other.shape[:, 0].sum() + 1)),
+        2 * np.log((letters + 1) / (other_letters + 1)),
     ]
-    rows = np.empty((count, len(of_words) + len(of_sentence)), np.float32)
-    rows[:, : len(of_words)] = np.array(of_words).T
-    rows[:, len(of_words) :] = of_sentence
-    return rows
+    return np.stack(np.broadcast_arrays(*of_words, *of_sentences), 2, dtype=np.float32)
 
 
-def _matches(
-    side: Side,
-    tokens: Sequence[Token],
-    entries: list[Entry],
-    match: np.ndarray,
-    scores: np.ndarray,
-    slots: np.ndarray,
-) -> Matches:
-    best = match.max(1)
+class _Words:
+    """What the table knows of one side's words."""
+
+    def __init__(self, side: Side, sentences: Sentences) -> None:
+        self._side = side
+        self._entries = [[side.entry(token.key) for token in tokens] for tokens in sentences]
+        lengths = np.array(list(map(len, sentences)))
+        self.real = np.arange(lengths.max()) < lengths[:, None]
+        entries = [entry for each in self._entries for entry in each]
+        most = max(len(entry.numbers) for entry in entries)
+        self.numbers = self._padded([(entry.numbers * most)[:most] for entry in entries])
+        """[stems and parts, pairs, words]"""
+        (self._main,) = self._padded([(entry.number,) for entry in entries])
+        tokens = (token for each in sentences for token in each)
+        self._shape = self._padded(
+            [
+                (min(len(key), 20) / 8, start > 0 and text[0].isupper(), entry.is_part)
+                for (text, key, start), entry in zip(tokens, entries, strict=True)
+            ]
+        )
+
+    def matches(self, match: np.ndarray, scores: np.ndarray, slots: np.ndarray) -> Matches:
+        best = np.where(self.real, match.max(2), 1)
+        for pair, entries in enumerate(self._entries):
+            for places in _repeats(entries):
+                # A repeated word needs as many counterparts, though a translator may save one.
+                found = sorted(match[pair, places[0]].tolist(), reverse=True) + [0.0] * len(places)
+                for place, own in zip(places, found, strict=False):
+                    best[pair, place] = (own + best[pair, place]) / 2
+        forward, backward, links = scores.max(3)
+        side = self._side
+        counts, reliability, concentration = (
+            each[self._main] for each in (side.counts, side.reliability, side.concentration)
+        )
+        known = counts, reliability, concentration
+        return Matches(self.real, best, forward, backward, links, *known, self._shape, slots)
+
+    def _padded(self, rows: Sequence[Sequence[float]]) -> np.ndarray:
+        """[all words, values] -> [values, pairs, words]"""
+        values = np.array(rows).T
+        padded = np.zeros((len(values), *self.real.shape), values.dtype)
+        padded[:, self.real] = values
+        return padded
+
+
+def _repeats(entries: Sequence[Entry]) -> list[list[int]]:
     uses: dict[str, list[int]] = {}
-    for position, entry in enumerate(entries):
-        uses.setdefault(entry.stem, []).append(position)
-    for positions in uses.values():
-        if len(positions) > 1:
-            # A repeated word needs as many counterparts, though a translator may save one.
-            found = np.sort(match[positions[0]])[::-1][: len(positions)]
-            found = np.append(found, np.zeros(len(positions) - len(found)))
-            best[positions] = (found + best[positions]) / 2
-    numbers = [entry.number for entry in entries]
-    shape = [
-        (min(len(token.key), 20) / 8, token.start > 0 and token.text[0].isupper(), entry.is_part)
-        for token, entry in zip(tokens, entries, strict=True)
-    ]
-    forward, backward, links = scores.max(2)
-    known = side.counts[numbers], side.reliability[numbers], side.concentration[numbers]
-    return Matches(best, forward, backward, links, *known, np.array(shape), slots)
+    for place, entry in enumerate(entries):
+        uses.setdefault(entry.stem, []).append(place)
+    return [places for places in uses.values() if len(places) > 1]
 
 
 @lru_cache(64)
 def _neighbours(length: int) -> np.ndarray:
     distances = np.abs(np.arange(length)[:, None] - np.arange(length))
     return (distances == 1) + 0.4 * (distances == 2)
-
-
-def _numbers(entries: list[Entry]) -> tuple[np.ndarray, list[int]]:
-    numbers: list[int] = []
-    starts = []
-    for entry in entries:
-        starts.append(len(numbers))
-        numbers += entry.numbers
-    return np.array(numbers), starts
 
 
 def _alike(one: str, other: str) -> bool:

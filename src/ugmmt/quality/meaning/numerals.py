@@ -108,7 +108,7 @@ def check_numbers(source: str, target: str, languages: tuple[str, str]) -> Outco
 
 def _shared(ours: list[_Number], theirs: list[_Number]) -> str:
     values = {value for number in theirs for value in number.values} - {1}
-    return " ".join({number.text for number in ours if number.values & values})
+    return " ".join(dict.fromkeys(number.text for number in ours if number.values & values))
 
 
 def _differences(

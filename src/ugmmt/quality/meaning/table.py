@@ -105,8 +105,8 @@ class TranslationTable:
         return TranslationTable(self.target, self.source, self.pairs[:, ::-1], self.links)
 
     def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """Return how often each two stems were aligned. [m], [n] -> [m, n]"""
-        keys = sources[:, None] * len(self.target.stems) + targets
+        """Return how often each two stems were aligned. The two arrays broadcast."""
+        keys = sources * len(self.target.stems) + targets
         places = np.searchsorted(self._keys, keys)
         return np.where(self._keys[places] == keys, self._links[places], 0)
 
@@ -114,7 +114,7 @@ class TranslationTable:
         """Tell whether a source word is well known, and hardly ever its own translation."""
         ours, theirs = self.source.entry(word).numbers[0], self.target.entry(word).numbers[0]
         count = self.source.counts[ours]
-        kept = self.between(np.array([ours]), np.array([theirs]))[0, 0]
+        kept = self.between(np.array([ours]), np.array([theirs]))[0]
         return bool(count >= 5 and kept < 0.02 * count)
 
     def arrays(self) -> dict[str, np.ndarray]:
