@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ugmmt.backends.base import BaseBackend, Hypothesis, Sentence
 from ugmmt.backends.steering import missing_terms
 from ugmmt.passage import Part, Passage, translatable, with_parts
 from ugmmt.pipeline.alternatives import final_texts
-from ugmmt.pipeline.generate import adopt, candidates
+from ugmmt.pipeline.generate import adopt, candidates, runners_up
 from ugmmt.records import SenseChoice
 from ugmmt.senses.ambiguity import Ambiguity, ambiguities
 from ugmmt.senses.choice import Decision, Question, Rival
@@ -82,13 +83,12 @@ class SenseChooser:
             for option in question.worth_trying(self._may_stay_open(part))
         ]
         forced = [(p, _with_term(part, q.ambiguity, option)) for p, part, q, option in trials]
-        # A rival that can only be offered to a person is not worth a search.
-        beams = [beam if question.may_adopt(option) else 1 for _, _, question, option in trials]
-        found: dict[int, Hypothesis] = {}
-        for width in set(beams):
-            rows = [n for n, own in enumerate(beams) if own == width]
-            offered = candidates(self.backend, [forced[n] for n in rows], width, 1)
-            found.update((n, each[0]) for n, each in zip(rows, offered, strict=True))
+        # A rival that can only be offered to a person needs neither a search nor scores.
+        adoptable = [question.may_adopt(option) for _, _, question, option in trials]
+        searched = iter(candidates(self.backend, list(compress(forced, adoptable)), beam, 1))
+        others = [each for each, may in zip(forced, adoptable, strict=True) if not may]
+        greedy = iter(runners_up(self.backend, others, 1))
+        found = [next(searched if may else greedy)[0] for may in adoptable]
         pairs = [
             pair
             for n, (_, part, question, option) in enumerate(trials)

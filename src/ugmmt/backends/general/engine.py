@@ -14,8 +14,8 @@ from ugmmt.backends.general.vocabulary import END, Vocabulary
 Tokens = list[str]
 
 # Each step's logits take 128 kB until its batch ends.
-_BATCH_TOKENS = 1000
-_BATCH_ROWS = 64
+_BATCH_TOKENS = 1500
+_BATCH_ROWS = 96
 
 
 @dataclass(frozen=True)

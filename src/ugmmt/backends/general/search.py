@@ -11,7 +11,7 @@ MARGIN = 0.5
 # On validation these halve the tries, and keep 95% of the probability that all tries gain.
 _STEPS_AHEAD, _LEAST_TO_GAIN = 4, 0.3
 # Each try writes the whole sentence again, so a long one gets fewer.
-_TOKENS_A_TRY = 15
+_TOKENS_A_TRY = 8
 
 
 def best_translations(engine: Engine, sources: Sequence[Tokens], beam: int) -> list[Decoded]:
@@ -23,7 +23,7 @@ def best_translations(engine: Engine, sources: Sequence[Tokens], beam: int) -> l
     rivals = [
         (n, [*greedy.tokens[:step], greedy.runners_up[step]])
         for n, greedy in enumerate(best)
-        for step in _close_calls(greedy)[: _tries(beam, len(greedy.tokens))]
+        for step in close_calls(greedy)[: _tries(beam, len(greedy.tokens))]
     ]
     decoded = engine.decode([sources[n] for n, _ in rivals], [prefix for _, prefix in rivals])
     for (n, _), rival in zip(rivals, decoded, strict=True):
@@ -32,15 +32,18 @@ def best_translations(engine: Engine, sources: Sequence[Tokens], beam: int) -> l
 
 
 def _tries(beam: int, length: int) -> int:
-    return (beam - 1) * _TOKENS_A_TRY // max(length, _TOKENS_A_TRY)
+    return max((beam - 1) * _TOKENS_A_TRY // max(length, _TOKENS_A_TRY), min(beam - 1, 1))
 
 
-def _close_calls(decoded: Decoded) -> list[int]:
-    """A runner-up starts behind. It can only catch up where the greedy path goes on to stumble."""
+def close_calls(decoded: Decoded) -> list[int]:
+    """Return the steps whose runner-up may win, the most promising first.
+
+    A runner-up starts behind. It can only catch up where the greedy path goes on to stumble.
+    """
     chosen = decoded.scores.log_probability
     margins = chosen - decoded.runner_up_log_probability
-    return [
-        step
-        for step in np.argsort(margins, kind="stable").tolist()
-        if margins[step] < min(MARGIN, -chosen[step + 1 :][:_STEPS_AHEAD].sum() - _LEAST_TO_GAIN)
-    ]
+    to_gain = {
+        step: -chosen[step + 1 :][:_STEPS_AHEAD].sum() - margins[step]
+        for step in np.flatnonzero(margins < MARGIN).tolist()
+    }
+    return sorted((s for s in to_gain if to_gain[s] > _LEAST_TO_GAIN), key=lambda s: -to_gain[s])
