@@ -11,7 +11,9 @@ from safetensors.torch import load_file
 from tiny_general import WIDTH, save_general
 
 from ugmmt import Translator, UgmmtError, uncertainty
-from ugmmt.backends.base import Sentence
+from ugmmt.backends.base import Scores, Sentence
+from ugmmt.backends.general.engine import Decoded
+from ugmmt.backends.general.search import close_calls
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS, Vocabulary
 from ugmmt.backends.loading import open_backend
 
@@ -141,3 +143,10 @@ def test_a_damaged_adapter_is_named(model_copy):
 def test_another_pair_of_languages_is_refused(built):
     with pytest.raises(UgmmtError, match="translates en to de"):
         open_backend(built[0] / "model", target="fr")
+
+
+def test_a_runner_up_is_tried_only_where_the_greedy_path_stumbles_after_it():
+    chosen = np.array([-0.7, -0.6, 0, 0, 0, -0.7, -0.7, -1.2, -0.7, 0])
+    margins = np.array([0.1, 0.1, 9, 9, 9, 0.4, 0.1, 0.6, 0.1, 9])
+    decoded = Decoded(["a"] * 10, Scores(chosen), ["b"] * 10, chosen - margins)
+    assert close_calls(decoded) == [5, 6, 1, 0]

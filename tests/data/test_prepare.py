@@ -98,7 +98,9 @@ def test_unnamed_features_stay_in_step_past_skipped_rows(corpus):
         (np.array([[0.0]] * 2 + [[np.nan]] * 6), "row 3, holds NaN"),
         (np.full((8, 4), np.inf), "NaN or infinity"),
         (np.full((8, 4), 7e4), "beyond float16"),
-        (np.zeros((8, 4, 2, 2)), "pool any further axes"),
+        (np.zeros((8, 4, 3, 2)), "square map"),
+        (np.zeros((8, 3, 3, 3)), "square map"),
+        (np.zeros((8, 9, 4)), "no more patches than width"),
         (np.zeros(8), "shape"),
         (np.array([[{}]] * 8), "not a whole .npy array"),
     ],
@@ -234,13 +236,28 @@ def test_nothing_foreign_is_overwritten(corpus, out):
     assert contents(".") == before
 
 
+@pytest.mark.parametrize("layout", ["patches", "width last", "width first"])
+def test_a_grid_is_the_same_in_each_layout(corpus, layout):
+    grids = np.arange(8 * 2 * 2 * 5, dtype=np.float32).reshape(8, 2, 2, 5)
+    given = {
+        "patches": grids.reshape(8, 4, 5),
+        "width last": grids,
+        "width first": grids.transpose(0, 3, 1, 2),
+    }
+    np.save("features.npy", given[layout])
+    data = named()
+    rows = [Path("names.txt").read_text().splitlines().index(name) for name in data.picture_names()]
+    assert data.feature_width == 5
+    assert np.array_equal(data.features(), grids.reshape(8, 4, 5)[rows])
+
+
 def test_a_cut_copy_or_a_newer_format_is_refused(corpus):
     named()
     Path("data/features.npy").write_bytes(Path("data/features.npy").read_bytes()[:-2])
     with pytest.raises(UgmmtError, match=r"features\.npy is missing or has changed"):
         PreparedData.open("data")
     manifest = Path("data/prepared.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 3}))
     with pytest.raises(UgmmtError, match="Upgrade"):
         PreparedData.open("data")
 

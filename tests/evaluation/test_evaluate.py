@@ -50,7 +50,7 @@ def test_each_signal_is_judged_by_how_it_ranks_the_unacceptable_lines():
 
 
 def test_features_of_another_encoder_are_not_used(reproduced, toy_data):
-    model = Translator.load(reproduced / "runs" / "cpu.en-de.gated.1", device="cpu")
+    model = Translator.load(next(reproduced.glob("runs/cpu.en-de.gated.1.*")), device="cpu")
     report = evaluate(model, toy_data, beam=1)
     assert report["pictured"] == 0
     assert any("pictures are not used" in note for note in report["notes"])
@@ -58,7 +58,7 @@ def test_features_of_another_encoder_are_not_used(reproduced, toy_data):
 
 def test_a_cased_model_is_not_scored_on_the_papers_text(sighted, reproduced):
     with pytest.raises(UgmmtError, match="without --paper"):
-        evaluate(sighted, reproduced / "data" / "en-de+pictures")
+        evaluate(sighted, next(reproduced.glob("data/en-de+pictures.*")))
 
 
 def test_the_command_prints_a_report_or_json_and_plots(toy_run, toy_data, tmp_path):

@@ -48,7 +48,10 @@ def test_the_right_picture_must_beat_both_a_wrong_one_and_none(wrong, none, expe
 
 
 def test_probe_gives_no_verdict_on_a_few_sentences(reproduced):
-    run, data = reproduced / "runs" / "cpu.en-de.gated.1", reproduced / "data" / "en-de+pictures"
+    run, data = (
+        next(reproduced.glob("runs/cpu.en-de.gated.1.*")),
+        next(reproduced.glob("data/en-de+pictures.*")),
+    )
     result = CliRunner().invoke(app, ["probe", str(run), str(data), "--beam", "1"])
     assert "gate opening" in result.stdout
     assert result.stdout.splitlines()[-1].startswith("Verdict: unclear.")
@@ -115,7 +118,7 @@ def test_a_contrastive_checkout_is_read_and_a_lost_photo_costs_its_sentence(repr
     (pair / "correct.de").write_text("Ein Mann.\nEine Frau.\nEin Hund.\nEin Junge.\n")
     (pair / "incorrect.de").write_text("Eine Frau.\nEin Mann.\nEin Junge.\nEin Hund.\n")
     (pair / "img.order").write_text("red.jpeg\nblue.jpeg\nred.jpeg\nlost.jpeg\n")
-    model = Translator.load(reproduced / "runs" / "cpu.en-de.gated.1", device="cpu")
+    model = Translator.load(next(reproduced.glob("runs/cpu.en-de.gated.1.*")), device="cpu")
     found = probe_contrastive(model, ContrastiveSet.read(tmp_path, "en", "de"))
     assert (found["lines"], found["pictures_used"], found["left_out"]) == (2, 2, 2)
 

@@ -13,7 +13,7 @@ from ugmmt.nn.ragged import Ragged
 pytestmark = pytest.mark.usefixtures("with_and_without_kernels")
 
 CPU = torch.device("cpu")
-KINDS = [("none", False), ("gated", False), ("gated", True), ("early", True)]
+KINDS = [("attention", True), ("none", False), ("gated", False), ("gated", True), ("early", True)]
 
 
 def batch_of(model, count=6, pictures=True):

@@ -11,7 +11,9 @@ from tiny_encoders import SIZES, WIDTH
 
 from ugmmt.vision import encoders, features
 from ugmmt.vision.features import EncoderUnavailable, FeatureExtractor
+from ugmmt.vision.names import PAPERS_ENCODER
 from ugmmt.vision.pictures import MAX_SIDE, PictureError
+from ugmmt.vision.torchvision_resnet import REVISION
 
 CPU = torch.device("cpu")
 
@@ -186,3 +188,28 @@ def test_real_encoders_give_the_features_that_the_models_learnt_from(shared, enc
     expected = np.load(shared / f"data/features/{name}.npy", mmap_mode="r")[:2].astype(np.float32)
     difference = np.stack(FeatureExtractor(encoder, CPU).extract(photos)) - expected
     assert np.linalg.norm(difference) < 0.15 * np.linalg.norm(expected)  # They were bfloat16.
+
+
+def test_a_grid_is_the_encoders_patches_and_is_cached_apart(tiny_encoder, photos, batches):
+    model = transformers.SiglipModel.from_pretrained(tiny_encoder).vision_model
+    processor = transformers.AutoImageProcessor.from_pretrained(tiny_encoder, backend="pil")
+    inputs = processor(images=[Image.open(path) for path in photos[:2]], return_tensors="pt")
+    patches = model(**inputs).last_hidden_state.detach().numpy()
+    side = round(patches.shape[1] ** 0.5)
+    for _ in range(2):
+        assert extract(tiny_encoder, photos[:2])[0].shape == (WIDTH,)
+        whole = extract(f"{tiny_encoder}@{side}x{side}", photos[:2])
+        np.testing.assert_allclose(whole, patches, atol=5e-3)
+        halves = extract(f"{tiny_encoder}@2x1", photos[:2])
+        np.testing.assert_allclose(halves, patches.reshape(2, 2, -1, WIDTH).mean(2), atol=5e-3)
+    assert batches == [2, 2, 2]
+
+
+def test_the_papers_encoder_sees_a_dog_through_its_own_classifier(shared):
+    weights = try_to_load_from_cache(PAPERS_ENCODER, "model.safetensors", revision=REVISION)
+    if not isinstance(weights, str):
+        pytest.skip(f"needs {PAPERS_ENCODER} in the Hugging Face cache")
+    (found,) = extract(PAPERS_ENCODER, [shared / "data/images/1056873310.jpg"])
+    stored = load_file(weights)
+    chances = (stored["fc.weight"] @ torch.from_numpy(found) + stored["fc.bias"]).softmax(0)
+    assert chances[151:269].sum() > 0.9  # ImageNet's breeds of dog.

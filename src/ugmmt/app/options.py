@@ -46,7 +46,7 @@ FeatureNames = Annotated[
 ]
 Encoder = Annotated[
     str | None,
-    Option(help="The vision encoder for --images (SigLIP 2 by default), or that made --features."),
+    Option(help="The vision encoder for --images, or that made --features. NAME@7x7 gives a grid."),
 ]
 RetrievalFeatures = Annotated[
     Path | None, Option(help="For RMMT: SigLIP 2 features to retrieve by, if fusion uses others.")

@@ -27,7 +27,7 @@ class Joined:
     lines: dict[str, np.ndarray]
     """By split, [kept rows] int: -1 for a row without a picture."""
     features: np.ndarray | None = None
-    """[pictures, width] float16; None until photos have been through the encoder."""
+    """[pictures, (patches,) width] float16; None until photos have been encoded."""
     photos: Sequence[Path] = ()
 
     def digest(self) -> str:
@@ -84,9 +84,9 @@ def join_sentence_features(
                 "sentences. Name the rows with --feature-names, or give --features SPLIT=FILE "
                 "with one row a sentence."
             )
-        if file.width != first.width:
+        if file.shape != first.shape:
             raise UgmmtError(
-                f"{first.path} is {first.width} wide but {file.path} is {file.width}. "
+                f"{first.path} is {_size(first)} wide but {file.path} is {_size(file)}. "
                 "Make all features with one encoder."
             )
     found: dict[tuple[str, bytes], int] = {}
@@ -97,7 +97,11 @@ def join_sentence_features(
             name = plain_name(corpus[split].pictures[row]) or f"{split}:{row + 1}"
             lines[split][position] = found.setdefault((name, vector.tobytes()), len(found))
     features = np.frombuffer(b"".join(vector for _, vector in found), np.float16)
-    return Joined([name for name, _ in found], lines, features.reshape(-1, first.width))
+    return Joined([name for name, _ in found], lines, features.reshape(-1, *first.shape))
+
+
+def _size(file: FeatureFile) -> str:
+    return " × ".join(map(str, file.shape))
 
 
 def with_features(joined: Joined, extracted: Sequence[np.ndarray | UgmmtError]) -> Joined:

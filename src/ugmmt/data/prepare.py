@@ -97,7 +97,7 @@ def prepare(
         ]
         manifest = settings | {
             "fingerprint": mark,
-            "feature_width": None if joined.features is None else joined.features.shape[1],
+            "feature_width": None if joined.features is None else joined.features.shape[-1],
             "summary": _summary(splits, cleaned, subwords, target),
         }
         lexicon = Lexicon.count(kept_texts["train"][source], kept_texts["train"][target])

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ugmmt.vision.retrieval import RetrievalIndex
 
 VERSION = 1
+VERSION_WITH_GRIDS = 2
+"""Of the manifest, where the features are grids of patches."""
 MANIFEST = "prepared.json"
 FEATURES = "features.npy"
 PICTURE_NAMES = "pictures.json"
@@ -67,7 +69,7 @@ class PreparedData:
             if folder.is_dir() and [path.name for path in folder.iterdir()] == [LOCK_NAME]:
                 raise _half_prepared(folder)
             raise UgmmtError(f"{folder} is not a prepared folder. Make one with `ugmmt prepare`.")
-        manifest = read_versioned(folder / MANIFEST, "prepared", VERSION)
+        manifest = read_versioned(folder / MANIFEST, "prepared", VERSION_WITH_GRIDS)
         if not manifest.get("complete"):
             raise _half_prepared(folder)
         try:
@@ -100,7 +102,7 @@ class PreparedData:
         return Split(name, stored["texts"], np.array(stored["picture_rows"], np.int64), retrieved)
 
     def features(self) -> np.ndarray | None:
-        """Return [pictures, width] float16."""
+        """Return [pictures, width] or [pictures, patches, width], in float16."""
         if self.feature_width is None:
             return None
         try:
@@ -128,7 +130,7 @@ class PreparedData:
 
     def summary(self) -> dict[str, Any]:
         """Return the vocabulary's size and each split's rows, pictures, tokens and skipped rows."""
-        return read_versioned(self.folder / MANIFEST, "prepared", VERSION)["summary"]
+        return read_versioned(self.folder / MANIFEST, "prepared", VERSION_WITH_GRIDS)["summary"]
 
 
 def _half_prepared(folder: Path) -> UgmmtError:

@@ -31,6 +31,8 @@ def retrieve(
 ) -> Retrieval:
     """Index the training pictures that have both `fused` features and `seen`, the retriever's."""
     assert fused.features is not None and seen.features is not None
+    if max(fused.features.ndim, seen.features.ndim) > 2:
+        raise UgmmtError("Retrieval takes one vector a picture, not a grid. Pool the patches.")
     key_of = {
         line: key
         for line, key in zip(fused.lines["train"], seen.lines["train"], strict=True)

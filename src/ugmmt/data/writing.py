@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import save
 
 from ugmmt.data import prepared
-from ugmmt.data.prepared import MANIFEST, VERSION, Split
+from ugmmt.data.prepared import MANIFEST, VERSION, VERSION_WITH_GRIDS, Split
 from ugmmt.errors import UgmmtError
 from ugmmt.store.files import LOCK_NAME, exclusive, read_versioned, write_versioned
 from ugmmt.text.lexicon import Lexicon
@@ -46,7 +46,7 @@ def claim(out: Path, fingerprint: str) -> Iterator[bool]:
 def _is_complete(out: Path, fingerprint: str) -> bool:
     if not (out / MANIFEST).is_file():
         return False
-    manifest = read_versioned(out / MANIFEST, "prepared", VERSION)
+    manifest = read_versioned(out / MANIFEST, "prepared", VERSION_WITH_GRIDS)
     if manifest.get("fingerprint") != fingerprint:
         raise UgmmtError(
             f"{out} was prepared from other input or settings. Give a new --out, or delete it."
@@ -84,5 +84,6 @@ def write_prepared(
     if retrieval is not None:
         (out / prepared.RETRIEVAL_KEYS).write_bytes(save(retrieval))
     sizes = {path.name: path.stat().st_size for path in _contents(out) if path.name != MANIFEST}
+    version = VERSION_WITH_GRIDS if features is not None and features.ndim > 2 else VERSION
     whole = {"complete": True, **manifest, "files": sizes}
-    write_versioned(out / MANIFEST, "prepared", VERSION, whole)
+    write_versioned(out / MANIFEST, "prepared", version, whole)

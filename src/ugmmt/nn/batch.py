@@ -75,6 +75,7 @@ class Batch:
     picture_rows: Tensor
     """[rows, sentences a row, pictures a sentence]: lines in `features`; -1 for no picture."""
     features: Tensor | None
+    """[lines, width] or [lines, patches, width]"""
     pictured_rows: int
     """No later row has a picture."""
 
@@ -93,9 +94,10 @@ class Batch:
         return replace(self, pictured_rows=pictured_rows, **changed)
 
     def pictures(self) -> Tensor:
-        """[pictured rows, sentences a row, pictures a sentence, feature width]"""
+        """[pictured rows, sentences a row, pictures or patches a sentence, feature width]"""
         assert self.features is not None
-        return self.features[self.picture_rows[: self.pictured_rows].clamp_min(0)].float()
+        lines = self.picture_rows[: self.pictured_rows].clamp_min(0)
+        return self.features[lines].flatten(2, -2).float()
 
     def picture_owners(self) -> Tensor:
         """[pictured rows, source width, sentences a row]: whose picture each source token sees."""

@@ -5,17 +5,21 @@ from contextlib import contextmanager
 from importlib.metadata import entry_points
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ugmmt.errors import UgmmtError
 from ugmmt.nn import FUSION_ENTRY_POINTS
 from ugmmt.nn.batch import Batch
 
+# Finite, so that a word with no picture gets no NaN.
+_HIDDEN = -1e4
+
 
 class GatedFusion(nn.Module):
     """H ← H + σ(Linear([H; p])) ⊙ p, on the encoder's output (Wu et al. 2021).
 
-    p is the picture's projection. Those of several pictures, as in RMMT, are max-pooled.
+    p is the picture's projection. Those of several pictures (RMMT) or patches are max-pooled.
     """
 
     before_encoder = False
@@ -33,16 +37,19 @@ class GatedFusion(nn.Module):
         """[..., pictures a sentence, feature width] -> [..., width]"""
         return self.project(pictures).amax(-2)
 
+    def seen_by(self, states: Tensor, batch: Batch) -> Tensor:
+        """Return p for each position of the pictured rows."""
+        return batch.picture_owners().float() @ self.picture_vectors(batch.pictures())
+
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         """[rows, source width, width]. Where a sentence has no picture p is 0, so H stays."""
         if not batch.pictured_rows:
             return states
         pictured, others = states.split([batch.pictured_rows, len(states) - batch.pictured_rows])
-        owners = batch.picture_owners()
-        picture = owners.float() @ self.picture_vectors(batch.pictures())
+        picture = self.seen_by(pictured, batch)
         opening = self.gate(torch.cat([pictured, picture], -1)).sigmoid()
         if self.openings is not None:
-            self.openings.append(opening[owners.any(-1)].mean().item())
+            self.openings.append(opening[batch.picture_owners().any(-1)].mean().item())
         return torch.cat([pictured + opening * picture, others])
 
 
@@ -66,6 +73,25 @@ class EarlyFusion(GatedFusion):
 
     def picture_vectors(self, pictures: Tensor) -> Tensor:
         return super().picture_vectors((pictures - self.centre) / self.spread)
+
+
+class AttentionFusion(GatedFusion):
+    """The same gate, where each word's p is its attention over the patches (Li et al. 2022)."""
+
+    def __init__(self, width: int, feature_width: int) -> None:
+        super().__init__(width, feature_width)
+        self.query = nn.Linear(width, width)
+
+    def seen_by(self, states: Tensor, batch: Batch) -> Tensor:
+        pictures, owners = batch.pictures(), batch.picture_owners()
+        # Encoders' patches differ in length a hundredfold, and a long one would draw all attention.
+        patches = self.project(F.layer_norm(pictures, pictures.shape[-1:])).flatten(1, 2)
+        lines = batch.picture_rows[: batch.pictured_rows]
+        distinct = lines.diff(prepend=lines[..., :1] - 1) != 0
+        visible = (owners[..., None] & distinct[:, None]).expand(-1, -1, -1, pictures.size(2))
+        scores = self.query(states) @ patches.mT * states.size(-1) ** -0.5
+        weights = scores.masked_fill(~visible.flatten(2), _HIDDEN).softmax(-1)
+        return weights @ patches * owners.any(-1, keepdim=True)
 
 
 class ExternalFusion(nn.Module):
@@ -98,6 +124,7 @@ FUSIONS: dict[str, type[GatedFusion]] = {
     "gated": GatedFusion,
     "rmmt": GatedFusion,
     "early": EarlyFusion,
+    "attention": AttentionFusion,
 }
 
 

@@ -59,7 +59,7 @@ class Matcher:
         for row, (text, picture) in enumerate(zip(texts, features, strict=True)):
             if known := self._known_words(text):
                 caption = self.word_vectors[known].sum(0) - self.centres[0]
-                seen = _unit(np.atleast_2d(np.asarray(picture, np.float32))).mean(0)
+                seen = _direction(picture)
                 scores[row] = _unit(caption) @ _unit(seen @ self.projection - self.centres[1])
         return scores
 
@@ -101,7 +101,7 @@ class Matcher:
 def fit_matcher(captions: Sequence[str], lines: np.ndarray, features: np.ndarray) -> Matcher | None:
     """Caption n describes `features[lines[n]]`. None if most swapped pictures would slip by."""
     rng = np.random.default_rng(0)
-    if len(np.unique(lines)) < FEWEST_PICTURES or features.shape[1] > _WIDEST_FEATURES:
+    if len(np.unique(lines)) < FEWEST_PICTURES or features.shape[-1] > _WIDEST_FEATURES:
         return None
     rows = rng.permutation(len(captions))[:_MOST_ROWS]
     # Whole pictures are held out, since one may have several captions.
@@ -121,6 +121,10 @@ def fit_matcher(captions: Sequence[str], lines: np.ndarray, features: np.ndarray
     return replace(matcher, threshold=threshold)
 
 
+def _direction(picture: np.ndarray) -> np.ndarray:
+    return _unit(np.atleast_2d(np.asarray(picture, np.float32))).mean(0)
+
+
 def _correlate(captions: Sequence[str], features: np.ndarray) -> Matcher:
     bags = [_distinct_words(caption) for caption in captions]
     common = Counter(word for bag in bags for word in bag).most_common(_MOST_WORDS)
@@ -128,7 +132,7 @@ def _correlate(captions: Sequence[str], features: np.ndarray) -> Matcher:
     present = np.zeros((len(bags), len(words)), np.float32)
     for row, bag in enumerate(bags):
         present[row, [words[word] for word in bag if word in words]] = 1
-    pictures = _unit(features.astype(np.float32))
+    pictures = np.array(list(map(_direction, features)))
     usual_words, usual_picture = present.mean(0), pictures.mean(0)
     present -= usual_words
     pictures -= usual_picture

@@ -31,7 +31,8 @@ class PictureTable:
 
         self._pictured = np.flatnonzero(train.picture_rows >= 0)
         self._lines = train.picture_rows[self._pictured]
-        if settings.fusion == "rmmt" or not (settings.stand_ins or settings.picture_noise):
+        several = settings.fusion == "rmmt" or features.dim() > 2
+        if several or not (settings.stand_ins or settings.picture_noise):
             return
         photos = self.photos()
         captions = train.texts[data.source]
@@ -51,9 +52,10 @@ class PictureTable:
         self.features = torch.cat([self.features, self._predicted.half()])
 
     def photos(self) -> torch.Tensor:
-        """Return the features of the training rows that have a picture of their own."""
+        """Return the features of the training rows that have a picture. A grid is averaged."""
         assert self.features is not None
-        return self.features[self._lines].float()
+        pooled = self.features.mean(1) if self.features.dim() > 2 else self.features
+        return pooled[self._lines].float()
 
     def rows_of(self, split: Split) -> np.ndarray:
         """[rows, pictures a sentence]: each row's lines in the table; -1 for no picture."""

@@ -72,6 +72,12 @@ def train(
     return out
 
 
+def data_of_run(out: Path) -> str | None:
+    """Return the fingerprint of the data that a run was begun on, if there is one."""
+    manifest = out / MANIFEST
+    return read_versioned(manifest, "run", _VERSION)["data"] if manifest.is_file() else None
+
+
 def _as_begun(out: Path, settings: Settings, request: dict[str, Any]) -> Settings:
     """The request that began a run resumes it, whatever its preset has since come to mean."""
     if not (out / MANIFEST).is_file():

@@ -36,7 +36,7 @@ class Settings:
     fusion: str = _setting(
         "gated",
         "How the picture enters. Installed packages may add others.",
-        choices=("none", "gated", "rmmt", "early"),
+        choices=("none", "gated", "rmmt", "early", "attention"),
     )
     width: int = _setting(128, "Width of the states.", (2, 8192))
     feed_forward: int = _setting(256, "Width of the feed-forward layers.", (1, 65536))

@@ -1,14 +1,18 @@
-"""Frozen encoders: a picture, or a caption, to one vector."""
+"""Frozen encoders: a picture to a vector or a grid of them, and a caption to a vector."""
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from PIL import Image
 
 from ugmmt.devices import has_fast_bfloat16
 from ugmmt.store import hub
+from ugmmt.vision.names import PAPERS_ENCODER, model_and_grid
+from ugmmt.vision.torchvision_resnet import read_resnet
 
 # Processors that scale the short side up would make a thin strip enormous.
 _MAX_ASPECT = 16
@@ -18,9 +22,14 @@ class PictureEncoder:
     """Any vision model of `transformers`, or the vision tower of a model such as SigLIP."""
 
     def __init__(self, name: str, device: torch.device) -> None:
+        name, self._grid = model_and_grid(name)
+
         def read(options: dict[str, Any]) -> tuple[Any, Any, list[str]]:
             from transformers import AutoConfig, AutoImageProcessor, AutoModel
 
+            if name == PAPERS_ENCODER:
+                processor, model = read_resnet("local_files_only" in options)
+                return processor, model.to(device, _dtype(device)).eval(), []
             config = AutoConfig.from_pretrained(name, **options)
             config = getattr(config, "vision_config", config)
             processor = AutoImageProcessor.from_pretrained(name, backend="pil", **options)
@@ -34,7 +43,7 @@ class PictureEncoder:
 
     @torch.inference_mode()
     def __call__(self, pictures: Sequence[Image.Image]) -> np.ndarray:
-        """Return [pictures, width] float16."""
+        """Return [pictures, width] float16; for a grid, [pictures, patches, width]."""
         inputs = self._processor(images=list(map(_not_too_thin, pictures)), return_tensors="pt")
         try:
             output = self._model(**inputs.to(self._model.device, dtype=self._model.dtype))
@@ -42,6 +51,9 @@ class PictureEncoder:
             raise hub.EncoderUnavailable(
                 f"{self._name} does not encode a picture alone ({error}). Use another encoder."
             ) from error
+        if self._grid:
+            patches = F.adaptive_avg_pool2d(_as_map(output.last_hidden_state.float()), self._grid)
+            return patches.flatten(2).mT.half().cpu().numpy()
         pooled = getattr(output, "pooler_output", None)
         if pooled is None or not self._has_pooler:
             states = output.last_hidden_state.float()  # Tokens, or a map of [width, rows, columns].
@@ -82,12 +94,23 @@ class CaptionEncoder:
 def _read_model(
     kind: Any, name: str, device: torch.device, **options: Any
 ) -> tuple[Any, list[str]]:
-    dtype = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
     model, report = kind.from_pretrained(
-        name, use_safetensors=True, dtype=dtype, output_loading_info=True, **options
+        name, use_safetensors=True, dtype=_dtype(device), output_loading_info=True, **options
     )
     missing = sorted(key for key in report["missing_keys"] if "num_batches_tracked" not in key)
     return model.to(device).eval(), missing
+
+
+def _dtype(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
+
+
+def _as_map(states: torch.Tensor) -> torch.Tensor:
+    """Return [pictures, width, rows, columns]. Class and register tokens precede the patches."""
+    if states.dim() == 4:
+        return states
+    side = isqrt(states.size(1))
+    return states[:, -side * side :].mT.unflatten(2, (side, side))
 
 
 def _require_weights(name: str, missing: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from ugmmt.store.hub import EncoderUnavailable
 from ugmmt.vision.cache import VectorCache
 from ugmmt.vision.encoders import PictureEncoder
 from ugmmt.vision.fast_siglip import FastPictureEncoder, has_fast_twin
-from ugmmt.vision.names import DEFAULT_ENCODER, encoder_name
+from ugmmt.vision.names import DEFAULT_ENCODER, encoder_name, model_and_grid
 from ugmmt.vision.pictures import PictureError, PictureSource, describe, open_picture
 
 __all__ = ["DEFAULT_ENCODER", "EncoderUnavailable", "FeatureExtractor"]
@@ -41,14 +42,16 @@ class FeatureExtractor:
         self._device = device
         self._fast = not exact and has_fast_twin(self.encoder, device)
         tower = FastPictureEncoder.TOWER if self._fast else "picture"
-        self._cache = VectorCache(self.encoder, tower) if cache else None
+        model, grid = model_and_grid(self.encoder)
+        self._shape = (prod(grid), -1) if grid else (-1,)
+        self._cache = VectorCache(model, f"{tower}{grid or ''}") if cache else None
         self._loaded: Encoder | EncoderUnavailable | None = None
         self._next_try = 0.0
 
     def extract(
         self, pictures: Sequence[PictureSource], show_progress: bool = False
     ) -> list[Feature]:
-        """Return a [width] float32 feature for each picture, or what is wrong with it.
+        """Return each picture's float32 features, [width] or [patches, width], or its fault.
 
         Features are rounded to float16, so that they are the same from the cache as when new.
         """
@@ -58,7 +61,9 @@ class FeatureExtractor:
         # A file that is named many times is encoded once.
         keys = [_path(picture) or position for position, picture in enumerate(pictures)]
         results: dict[str | int, Feature] = {
-            path: cached[digest] for path, digest in digests.items() if digest in cached
+            path: cached[digest].reshape(self._shape)
+            for path, digest in digests.items()
+            if digest in cached
         }
         sources = dict(zip(keys, pictures, strict=True))
         waiting = [key for key in sources if key not in results]

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,11 @@ import numpy as np
 from ugmmt.errors import UgmmtError
 from ugmmt.formats.tables import read_lines
 
-_ROWS_AT_ONCE = 4096
+_NUMBERS_AT_ONCE = 1 << 23
 
 
 class FeatureFile:
-    """A [rows, width] array, of which only the rows asked for are ever read."""
+    """[rows, width] or [rows, patches, width]. Only the rows asked for are ever read."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -26,26 +27,31 @@ class FeatureFile:
                 f"{path} is not a whole .npy array of numbers ({error}). "
                 "Save the features with numpy.save."
             ) from None
-        pooled = array.ndim >= 2 and array.size == array.shape[0] * array.shape[1] > 0
-        if not pooled or array.dtype.kind not in "fiu":
+        if array.dtype.kind not in "fiu" or (laid_out := _width_last(array)) is None:
             raise UgmmtError(
-                f"{path} holds {array.dtype} in the shape {array.shape}. Features must be "
-                "numbers in the shape (pictures, width): pool any further axes."
+                f"{path} holds {array.dtype} in the shape {array.shape}. Features must be numbers "
+                "in the shape (pictures, width), (pictures, patches, width) with no more patches "
+                "than width, or with a square map before or after the width."
             )
-        self._array = array.reshape(array.shape[:2])
-        self.width: int = array.shape[1]
+        self._array = laid_out
+        *grid, width = laid_out.shape[1:]
+        self.shape: tuple[int, ...] = (prod(grid), width) if grid else (width,)
+        """Of one picture's features."""
 
     def __len__(self) -> int:
         return len(self._array)
 
     def read(self, rows: Sequence[int]) -> np.ndarray:
         """Return those rows as float16."""
-        vectors = np.empty((len(rows), self.width), np.float16)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            block = slice(start, start + _ROWS_AT_ONCE)
+        vectors = np.empty((len(rows), *self.shape), np.float16)
+        step = max(_NUMBERS_AT_ONCE // prod(self.shape), 1)
+        for start in range(0, len(rows), step):
+            block = slice(start, start + step)
             with np.errstate(over="ignore"):
-                vectors[block] = self._array[list(rows[block])]
-            for bad in np.flatnonzero(~np.isfinite(vectors[block]).all(axis=1)):
+                vectors[block] = self._array[list(rows[block])].reshape(-1, *self.shape)
+            for bad in np.flatnonzero(
+                ~np.isfinite(vectors[block]).all(tuple(range(1, vectors.ndim)))
+            ):
                 row = rows[start + int(bad)]
                 fault = (
                     "a value beyond float16's ±65,504. Scale the features down."
@@ -74,6 +80,22 @@ class FeatureFile:
                     "different features. Give each picture its own name."
                 )
         return rows
+
+
+def _width_last(array: np.ndarray) -> np.ndarray | None:
+    """Return a view whose last axis is the width, or None if the shape does not tell which is."""
+    if array.ndim < 2 or not array.size:
+        return None
+    match array.shape[1:]:
+        case (width, *ones) if prod(ones) == 1:
+            return array.reshape(-1, width)
+        case (patches, width) if patches <= width:
+            return array
+        case (rows, columns, width) if rows == columns != width:
+            return array
+        case (width, rows, columns) if rows == columns != width:
+            return np.moveaxis(array, 1, -1)
+    return None
 
 
 def plain_name(name: str) -> str:

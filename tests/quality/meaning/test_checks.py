@@ -1,8 +1,12 @@
 """The checks, as a user's backend with no scores gets them."""
 
+from itertools import pairwise
+
 import pytest
 
 from ugmmt import Translator
+from ugmmt.quality.meaning.checker import MeaningChecker
+from ugmmt.quality.meaning.pairs import Pair
 
 
 class Unused:
@@ -108,3 +112,14 @@ def test_a_wrong_translation_gets_a_reason_that_names_the_words(pair, text, tran
 )
 def test_a_long_odd_text_is_still_checked(text):
     assert reasons("en-fr", f"The dog is {text}", f"Le chat n'est pas {text} quarante")
+
+
+def test_a_pair_is_judged_the_same_in_any_company():
+    pairs = [Pair(text, translation) for pair, text, translation in rows(RIGHT) if pair == "en-de"]
+    pairs += [Pair(one.source, other.target, masks=1) for one, other in pairwise(pairs)]
+    checker = MeaningChecker("en", "de")
+    for pair, together in zip(pairs, checker.compare(pairs), strict=True):
+        checker.forget()
+        (alone,) = checker.compare([pair])
+        assert (alone.failures, alone.guessed) == (together.failures, together.guessed)
+        assert alone.adequacy == pytest.approx(together.adequacy, abs=1e-5)

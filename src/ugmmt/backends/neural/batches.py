@@ -11,7 +11,7 @@ from ugmmt.nn.interface import TranslationModel
 from ugmmt.nn.ragged import Ragged
 
 Pictures = Sequence[np.ndarray | None] | None
-"""For each sentence: None, one picture's features [width], or several [pictures, width]."""
+"""For each sentence: None, one picture's features [width], or [pictures or patches, width]."""
 
 _TOKENS_A_BATCH = {"cpu": 2048, "cuda": 32768}
 _USUAL_WIDTH = 256
@@ -59,8 +59,8 @@ def _feature_table(
     table = [np.zeros((1, model.info.feature_width), np.float32)]
     used = 1
     for sentence, features in given.items():
-        # Repeating a picture changes nothing, since they are max-pooled.
-        rows[sentence] = used + np.arange(most) % len(features)
+        # No fusion counts a line that repeats the one before it.
+        rows[sentence] = used + np.minimum(np.arange(most), len(features) - 1)
         table.append(features)
         used += len(features)
     return torch.from_numpy(np.concatenate(table, dtype=np.float32)).to(model.device), rows

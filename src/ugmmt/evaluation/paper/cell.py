@@ -29,7 +29,7 @@ from ugmmt.store.files import exclusive, fingerprint
 from ugmmt.store.models import read_config
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.training.loop import MODEL
-from ugmmt.training.run import train
+from ugmmt.training.run import data_of_run, train
 from ugmmt.training.settings import resolve_settings
 from ugmmt.translator import Translator
 
@@ -47,9 +47,10 @@ def run_cell(
     A finished cell is left as it is. Other processes may run other cells into `out` meanwhile.
     """
     data, out = PreparedData.open(data_folder), Path(out)
+    cell = cell.seeing(data.encoder)
     _check_data(data, cell)
     conditions = {"settings": changed_settings(cell, settings or {}), "data": _describe(data, cell)}
-    run = out / "runs" / cell.name
+    run = _run_folder(out, cell, data)
     run.parent.mkdir(parents=True, exist_ok=True)
     with exclusive(lock_path(out, cell), run):
         if finished := read_result(out, cell):
@@ -73,6 +74,12 @@ def run_cell(
             "curve": curve,
         }
         return write_result(out, cell, record, translations)
+
+
+def _run_folder(out: Path, cell: Cell, data: PreparedData) -> Path:
+    """A run that was begun on this data resumes, though its folder lacks the encoder's name."""
+    unnamed = out / "runs" / cell.seeing(None).name
+    return unnamed if data_of_run(unnamed) == data.fingerprint else out / "runs" / cell.name
 
 
 def lock_path(out: Path, cell: Cell) -> Path:

@@ -45,7 +45,9 @@ def _curves(results: Sequence[CellResult], path: Path) -> Path | None:
     for result in results:
         curve = [epoch for epoch in result.record["curve"] if epoch["val_uncertainty"] is not None]
         if curve:
-            panels.setdefault(f"{result.cell.system}, {result.cell.pair}", []).append(curve)
+            cell = result.cell
+            title = f"{cell.system}, {cell.pair}\n{cell.encoder_label}".strip()
+            panels.setdefault(title, []).append(curve)
     if not panels:
         return None
     lines = {"val_uncertainty": ("C0-", "with"), "val_text_only_uncertainty": ("C1--", "without")}

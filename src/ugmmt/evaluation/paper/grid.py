@@ -54,6 +54,8 @@ class Cell:
     pair: str = "en-de"
     preset: str = "paper"
     seed: int = 1
+    encoder: str | None = None
+    """None for a system without pictures, or for features of unknown origin."""
 
     def __post_init__(self) -> None:
         if self.system not in SYSTEMS:
@@ -65,7 +67,16 @@ class Cell:
 
     @property
     def name(self) -> str:
-        return f"{self.preset}.{self.pair}.{self.system}.{self.seed}"
+        name = f"{self.preset}.{self.pair}.{self.system}.{self.seed}"
+        return f"{name}.{self.encoder_label}" if self.encoder else name
+
+    @property
+    def encoder_label(self) -> str:
+        """The end of the encoder's id or path."""
+        return re.sub(r"[^\w.@+-]", "-", re.split(r"[/\\]", self.encoder or "")[-1])
+
+    def seeing(self, encoder: str | None) -> "Cell":
+        return replace(self, encoder=None if self.fusion == "none" else encoder)
 
     @property
     def fusion(self) -> str:
@@ -80,8 +91,9 @@ class Cell:
         system = baseline_of(self.system)
         return replace(self, system=system) if system else None
 
-    def order(self) -> tuple[int, str, int, int]:
-        return PRESETS.index(self.preset), self.pair, list(SYSTEMS).index(self.system), self.seed
+    def order(self) -> tuple[int, str, str, int, int]:
+        system = list(SYSTEMS).index(self.system)
+        return PRESETS.index(self.preset), self.encoder or "", self.pair, system, self.seed
 
 
 def grid(systems: Sequence[str], pairs: Sequence[str], preset: str, seeds: int) -> list[Cell]:

@@ -16,6 +16,7 @@ from ugmmt.evaluation.paper.report import write_report
 from ugmmt.evaluation.paper.results import CellResult, read_result
 from ugmmt.evaluation.paper.scoring import read_references
 from ugmmt.progress import note
+from ugmmt.vision.names import PAPERS_ENCODER
 
 _DONE, _SKIPPED = "done", "skipped"
 
@@ -31,6 +32,7 @@ def reproduce(
     """Run what is left of `cells`, then report on all that `out` holds. Return the report."""
     out, waiting = Path(out), []
     choose_device(device)
+    pictures = _with_papers_encoder(pictures)
     states = plan(corpus, out, cells, pictures, settings)
     for cell, state in states.items():
         if state.startswith(_SKIPPED):
@@ -50,7 +52,7 @@ def reproduce(
         note(f"{cell.name} ({number} of {len(waiting)})")
         run_cell(folders[cell.pair, cell.fusion == "rmmt"], out, cell, settings, device)
 
-    if not any(read_result(out, cell) for cell in cells):
+    if not any(read_result(out, cell) for cell in states):
         return []
     with FileLock(out / "runs" / ".report.lock"):
         return write_report(corpus, out)
@@ -64,14 +66,14 @@ def plan(
     settings: Mapping[str, Any] | None = None,
 ) -> dict[Cell, str]:
     """Check the request and say what it would do with each cell. Write nothing."""
-    out = Path(out)
+    out, pictures = Path(out), _with_papers_encoder(pictures)
     if not Path(corpus).is_dir():
         raise UgmmtError(f"There is no folder {corpus}. Give a Multi30K checkout as the corpus.")
     pictures.check()
     for pair in {cell.pair for cell in cells}:
         read_references(corpus, pair)
     states = {}
-    for cell in cells:
+    for cell in (each.seeing(pictures.fusion_encoder) for each in cells):
         changed = changed_settings(cell, settings or {})
         if finished := read_result(out, cell):
             check_conditions(finished.folder, finished.record, {"settings": changed})
@@ -84,6 +86,11 @@ def plan(
     return states
 
 
+def _with_papers_encoder(pictures: PictureSources) -> PictureSources:
+    unnamed = pictures.images and not pictures.encoder
+    return replace(pictures, encoder=PAPERS_ENCODER) if unnamed else pictures
+
+
 def _prepare_pair(
     corpus: str | Path,
     out: str | Path,
@@ -94,7 +101,8 @@ def _prepare_pair(
 ) -> Path:
     """Prepare a pair in OUT/data, with a folder for each need: pictures may be added later."""
     extra = "+retrieval" if retrieval else "+pictures" if _any(pictures) else ""
-    folder = Path(out) / "data" / (pair + extra)
+    encoder = Cell("gated", encoder=pictures.fusion_encoder).encoder_label
+    folder = Path(out) / "data" / (pair + extra + f".{encoder}" * bool(encoder))
     pictures = replace(pictures, retrieval=retrieval)
     if not retrieval:
         names = pictures.feature_names if None in pictures.feature_files() else None

@@ -24,9 +24,10 @@ class CellResult:
 
     @property
     def recipe(self) -> str:
-        """The preset and what was changed in it, such as "cpu epochs=6"."""
+        """The preset, what was changed in it, and the encoder: "cpu epochs=6 resnet-50"."""
         changed = sorted(self.record["settings"].items())
-        return " ".join([self.cell.preset, *(f"{name}={value}" for name, value in changed)])
+        words = [self.cell.preset, *(f"{name}={value}" for name, value in changed)]
+        return " ".join([*words, self.cell.encoder_label]).strip()
 
     def translations(self, split: str) -> list[str]:
         path = self.folder / f"{split}.txt.gz"
@@ -54,14 +55,18 @@ def write_result(
 
 def read_result(out: Path, cell: Cell) -> CellResult | None:
     """Return the cell's result, or None if it isn't finished."""
-    manifest = out / "cells" / cell.name / _MANIFEST
-    return _read(manifest) if manifest.exists() else None
+    for name in (cell.name, cell.seeing(None).name):
+        if (manifest := out / "cells" / name / _MANIFEST).exists():
+            result = _read(manifest)
+            if name == cell.name or result.cell == cell:
+                return result
+    return None
 
 
 def read_results(out: Path) -> list[CellResult]:
     """Return every finished cell, in the tables' order."""
-    results = map(_read, out.glob(f"cells/*/{_MANIFEST}"))
-    return sorted(results, key=lambda result: result.cell.order())
+    results = {each.cell: each for each in map(_read, sorted(out.glob(f"cells/*/{_MANIFEST}")))}
+    return sorted(results.values(), key=lambda result: result.cell.order())
 
 
 def examples_of(
@@ -79,7 +84,9 @@ def examples_of(
 def _read(manifest: Path) -> CellResult:
     record = read_versioned(manifest, "cell", VERSION)
     cell = Cell(*(record[key] for key in ("system", "pair", "preset", "seed")))
-    if cell.name != manifest.parent.name:
+    cell = cell.seeing(record["data"]["encoder"])
+    # A stored cell's folder may lack the encoder's name.
+    if manifest.parent.name not in (cell.name, cell.seeing(None).name):
         raise UgmmtError(
             f"{manifest.parent} holds the cell {cell.name}. Rename it, or move it out."
         )

@@ -71,7 +71,7 @@ def score_cells(
 
 
 def cell_of(line: Mapping[str, Any]) -> Cell:
-    return Cell(line["system"], line["pair"], line["preset"], line["seed"])
+    return Cell(line["system"], line["pair"], line["preset"], line["seed"], line["encoder"])
 
 
 def _read_scores(path: Path) -> list[dict[str, Any]]:
