@@ -1,6 +1,7 @@
 """Train the `best` preset briefly, once whole and once with each change.
 
-DATA is the output of hold_out.py, prepared with `--vocabulary 6000` and SigLIP 2 features.
+DATA is the output of hold_out.py, prepared with `--vocabulary 6000` and SigLIP 2 features. With
+grids of patches in their place, it compares two ways to read those.
 """
 
 import argparse
@@ -12,12 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from ugmmt import Translator, train
+from ugmmt.data.prepared import PreparedData
 from ugmmt.evaluation.metrics.scores import paper_bleu
 from ugmmt.evaluation.probes.controls import with_wrong_pictures, without_pictures
 from ugmmt.evaluation.probes.hidden import probe_hidden_words
 from ugmmt.evaluation.ranking import rank_lines
 from ugmmt.evaluation.trial import Trial
 from ugmmt.text.moses import paper_tokenise
+from ugmmt.training.allocator import keep_freed_memory
 
 # A few epochs need more updates and less dropout than 40 do, and must reach the loss's full weight.
 SHORT = {"update_tokens": 2048, "dropout": 0.1, "average_epochs": 1, "beta_epochs": 2}
@@ -37,10 +40,15 @@ CHANGES: dict[str, dict[str, Any]] = {
     ),
     "late gate": {"fusion": "gated"},
 }
+GRID_CHANGES: dict[str, dict[str, Any]] = {
+    "grid, attention": {"fusion": "attention"},
+    "grid, max-pooled": {"fusion": "gated"},
+}
 
 
 def measure(data: Path, out: Path, name: str, settings: dict[str, Any]) -> dict[str, Any]:
     """Score validation and the held-out rows as one set."""
+    keep_freed_memory()
     run = train(data, out / name.replace(" ", "-"), preset="best", settings=settings)
     translator = Translator.load(run)
     val, held = (Trial.open(translator, data, split) for split in ("val", "test_held_out"))
@@ -62,6 +70,7 @@ def measure(data: Path, out: Path, name: str, settings: dict[str, Any]) -> dict[
     last = json.loads((run / "log.jsonl").read_text().splitlines()[-1])
     return {
         "name": name,
+        "encoder": translator.backend.encoder,
         "settings": settings,
         "bleu": bleu(results),
         "val_bleu": bleu(results, len(val)),
@@ -86,7 +95,9 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
     parser.add_argument("--changes", type=Path, help="a JSON object to use in place of CHANGES")
     arguments = parser.parse_args()
-    changes = json.loads(arguments.changes.read_text()) if arguments.changes else CHANGES
+    changes = GRID_CHANGES if PreparedData.open(arguments.data).features().ndim > 2 else CHANGES
+    if arguments.changes:
+        changes = json.loads(arguments.changes.read_text())
     common = SHORT | {"epochs": arguments.epochs}
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(arguments.jobs, context, max_tasks_per_child=1) as pool:

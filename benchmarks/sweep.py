@@ -13,6 +13,7 @@ from ugmmt import Translator, train
 from ugmmt.evaluation.metrics.scores import paper_bleu
 from ugmmt.evaluation.ranking import rank_lines
 from ugmmt.evaluation.trial import Trial
+from ugmmt.training.allocator import keep_freed_memory
 
 SHORT = {"epochs": 3}
 CHANGES: dict[str, dict[str, Any]] = {
@@ -49,6 +50,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CHANGES, default=list(CHANGES))
     parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
+    keep_freed_memory()
     arguments.output.touch()
     done = [json.loads(line) for line in arguments.output.read_text().splitlines()]
     for seed in range(1, arguments.seeds + 1):

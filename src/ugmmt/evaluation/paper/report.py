@@ -17,10 +17,9 @@ from ugmmt.store.files import atomic_path
 _INTRODUCTION = """# The paper's tables, beside ours
 
 `ugmmt reproduce` writes this page from `cells/`. A recipe is a preset, any changed settings and an
-encoder; only runs of one recipe are averaged or compared.
-With several seeds an entry is the mean ± the
-standard deviation (the number of seeds). "missing" marks what was not measured; a dash, what the
-paper does not report. RMMT's retriever here is SigLIP 2, frozen, and stands in for the paper's
+encoder; only runs of one recipe are averaged or compared. With several seeds an entry is the mean ±
+the standard deviation (the number of seeds). "missing" marks what was not measured; a dash, what
+the paper does not report. RMMT's retriever here is SigLIP 2, frozen, and stands in for the paper's
 own. [Runs](#runs) gives each run's length and picture coverage."""
 
 

@@ -14,7 +14,7 @@ _MAIN_SYSTEMS = ("text", "gated", "gated+ug", "rmmt", "rmmt+ug")
 def table_1(measured: Measured) -> Iterator[str]:
     yield "## Table 1: sentences whose uncertainty the picture raises (%)"
     split = TEST_SPLITS[0]
-    ours = list(dict.fromkeys((g.recipe, g.pair) for g in measured if g.split == split))
+    ours = list(dict.fromkeys((g.recipe, g.pair) for g in _fused(measured) if g.split == split))
 
     def share(system: str, recipe: str, pair: str) -> str:
         values = measured.values(Group(recipe, system, pair, split), "raised_uncertainty")
@@ -104,7 +104,7 @@ def table_4(results: Sequence[CellResult]) -> Iterator[str]:
 def table_5(measured: Measured) -> Iterator[str]:
     yield "## Table 5: ablation, BLEU on en-de Test2016"
     where = (published.PAIRS[0], TEST_SPLITS[0])
-    recipes = list(dict.fromkeys(g.recipe for g in measured if (g.pair, g.split) == where))
+    recipes = list(dict.fromkeys(g.recipe for g in _fused(measured) if (g.pair, g.split) == where))
     header = ["System", "u", "L(Θ)", "Δu", "Paper", "Gain"]
     header += [name for recipe in recipes for name in (f"Ours, `{recipe}`", "Gain")]
     rows = []
@@ -125,6 +125,10 @@ def table_5(measured: Measured) -> Iterator[str]:
         f"`gated` {published.TABLE_5['gated']} here and {published.TABLE_3['gated'][0]} in its "
         "Tables 2 and 3."
     )
+
+
+def _fused(measured: Measured) -> list[Group]:
+    return [group for group in measured if group.system != "text"]
 
 
 def _gain(measured: Measured, group: Group) -> str:
