@@ -18,13 +18,14 @@ from ugmmt.store.models import BUNDLED
 
 MODELS = ("general-de", "general-fr", "en-de", "en-fr")
 RISK = 0.2
-EVERYDAY_SENTENCES = 1000
+# German lines lie nearer to the risk, so fewer rows leave its threshold to chance.
+EVERYDAY_SENTENCES = {"de": 2600, "fr": 1000}
 
 
 def general_rows(data: Path, target: str) -> list[Judged]:
     """Return rows that neither the adapter nor the meaning check was trained on."""
     everyday = list(dict(tatoeba(data, target, held_out=True)).items())
-    pairs = random.Random(0).sample(everyday, EVERYDAY_SENTENCES)
+    pairs = random.Random(0).sample(everyday, EVERYDAY_SENTENCES[target])
     return [Judged(s, reference=t) for s, t in pairs + ntrex(data, target, held_out=True)]
 
 
