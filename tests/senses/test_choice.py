@@ -10,8 +10,12 @@ import numpy as np
 import pytest
 
 from ugmmt import Translator
+from ugmmt.backends.base import Hypothesis
+from ugmmt.passage import Part
 from ugmmt.quality.review_rule import MISMATCH
+from ugmmt.senses.ambiguity import ambiguities
 from ugmmt.senses.inventory import Inventory
+from ugmmt.text.restoring import SourceSentence
 from ugmmt.vision.captions import unit
 
 WORDS = {"Here": "Hier", "is": "ist", "the": "der", "The": "Der", "lifts": "hebt", "it": "es"}
@@ -189,3 +193,12 @@ def test_a_picture_that_shows_nothing_that_the_text_names_is_noticed():
     records = checked.translate(texts, [photo("Kran"), photo(), photo(), photo("Kran"), photo()])
     assert [MISMATCH in record.reasons for record in records] == [False, True, False, False, True]
     assert read == texts[-1:]
+
+
+@pytest.mark.parametrize(
+    ("text", "nouns"), [("An orange toy.", []), ("I see an orange.", ["orange"])]
+)
+def test_a_colour_before_a_noun_has_no_senses(text, nouns):
+    part = Part(SourceSentence(text), hypothesis=Hypothesis.unscored("Un jouet orange."))
+    found = [each.word for each in ambiguities(Inventory.load(), part, "fr")]
+    assert [word for word in found if word != "toy"] == nouns

@@ -35,6 +35,7 @@ _NO_VERBS = _words(
     "dress pants shorts jeans trousers shoes boots shirts jackets uniforms hats clothes "
     "clothing glasses sunglasses gloves dresses vests grass bus building"
 )
+_COLOURS = _words("orange rose lime olive peach cream navy coral salmon mint chestnut violet")
 _MOST_MODIFIERS = 3
 
 
@@ -79,6 +80,9 @@ def ambiguities(inventory: Inventory | None, part: Part, target: str) -> list[Am
     words = list(WORD.finditer(text))
     for n, each in _of_inventory(inventory, words, target) if inventory is not None else ():
         if any(term.start < each.end and each.start < term.end for term in part.terms):
+            continue
+        # "An orange toy" names no fruit, and the fruit's gender would spoil the toy's article.
+        if each.lemma in _COLOURS and is_modifier(text[each.end :]):
             continue
         each = _located(each, draft)
         if each.taken is not None or _heads_a_phrase(text, words, n):
