@@ -23,8 +23,8 @@ from ugmmt.training.settings import Settings
 
 FLOP_A_TOKEN = 15e6
 CROSS_ENTROPY_ALONE = ("evidence_terms=false", "uncertainty_term=false", "increase_term=false")
-# An epoch on a CPU, with its validation. A GPU's first epoch compiles.
-LENGTH = {"cpu": "epochs=1", "cuda": "epochs=12"}
+# Half an epoch on a CPU, with a whole epoch's validation. A GPU's first epoch compiles.
+LENGTH = {"cpu": "max_updates=15", "cuda": "epochs=12"}
 PEER_BATCH_TOKENS = {"cpu": (1024, 2048, 4096), "cuda": (16384,)}
 PEER_SECONDS = {"cpu": 12, "cuda": 2}
 TARGET_BLEU = 35

@@ -5,6 +5,7 @@ python recipes/meaning/calibrate.py --data ../shared/data [MODEL ...]
 
 import argparse
 import random
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +25,15 @@ EVERYDAY_SENTENCES = {"de": 2600, "fr": 1000}
 
 def general_rows(data: Path, target: str) -> list[Judged]:
     """Return rows that neither the adapter nor the meaning check was trained on."""
-    everyday = list(dict(tatoeba(data, target, held_out=True)).items())
-    pairs = random.Random(0).sample(everyday, EVERYDAY_SENTENCES[target])
-    return [Judged(s, reference=t) for s, t in pairs + ntrex(data, target, held_out=True)]
+    known = defaultdict(list)
+    for source, reference in tatoeba(data, target, held_out=True):
+        known[source].append(reference)
+    # "du" for "Sie" is no error, and Tatoeba often has both.
+    everyday = [
+        Judged(source, reference=known[source][-1], other_references=tuple(known[source][:-1]))
+        for source in random.Random(0).sample(list(known), EVERYDAY_SENTENCES[target])
+    ]
+    return everyday + [Judged(s, reference=t) for s, t in ntrex(data, target, held_out=True)]
 
 
 def caption_rows(data: Path, target: str) -> list[Judged]:

@@ -11,7 +11,7 @@ from toy import ACTIONS, COLOURS, PEOPLE, picture
 from ugmmt.backends.neural.backend import NeuralBackend
 from ugmmt.errors import UgmmtError
 from ugmmt.evaluation.calibrate import calibrate
-from ugmmt.evaluation.judged_rows import Judged
+from ugmmt.evaluation.judged_rows import Judged, cases_of
 from ugmmt.evaluation.metrics.confidence import auroc, calibration_error
 from ugmmt.pipeline.stages import Pipeline
 from ugmmt.quality.calibration import FILE_NAME
@@ -243,3 +243,15 @@ def test_a_damaged_calibration_is_refused(folder, tmp_path, old, new):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(UgmmtError, match=FILE_NAME):
         load(path.parent).translate([CAPTION])
+
+
+def test_a_line_is_judged_by_its_nearest_reference(toy_run):
+    translator = Translator.load(toy_run, device="cpu")
+    (own,) = translator.translate(["A man in a shirt runs."])
+    far = Judged(own.source, reference="Xyz qq.")
+    rows = [far, replace(far, other_references=("Qq xyz.", own.translation))]
+    verdicts = [case.verdict for case in cases_of(translator, rows, 50, 5, for_score=False)]
+    assert [(v.acceptable, v.reference) for v in verdicts] == [
+        (False, "Xyz qq."),
+        (True, own.translation),
+    ]

@@ -34,6 +34,8 @@ class Judged:
     """What is judged. None stands for the model's own translation."""
     ok: bool | None = None
     reference: str | None = None
+    other_references: tuple[str, ...] = ()
+    """Without an `ok`, a translation is judged by the reference that it comes nearest to."""
 
 
 @dataclass(frozen=True)
@@ -133,9 +135,11 @@ def _verdict(row: Judged, record: Translation, acceptable_chrf: float) -> Verdic
         return Verdict(row.ok, float(row.ok), reference)
     if not row.reference:
         raise UgmmtError(f"{row.text[:40]!r} has neither an ok nor a reference. Leave it out.")
-    (chrf,) = sentence_chrf([record.translation], [row.reference])
+    references = [row.reference, *row.other_references]
+    scores = sentence_chrf([record.translation] * len(references), references)
+    chrf, nearest = max(zip(scores, references, strict=True))
     grade = float(sigmoid(np.array((chrf - acceptable_chrf) / _CHRF_SOFTNESS)))
-    return Verdict(chrf >= acceptable_chrf, grade, row.reference)
+    return Verdict(chrf >= acceptable_chrf, grade, nearest)
 
 
 def _same(one: str, other: str) -> bool:

@@ -16,6 +16,7 @@ from ugmmt.vision.torchvision_resnet import read_resnet
 
 # Processors that scale the short side up would make a thin strip enormous.
 _MAX_ASPECT = 16
+_PICTURES_AT_ONCE_ON_A_CPU = 4  # More would not stay in its cache.
 
 
 class PictureEncoder:
@@ -41,9 +42,14 @@ class PictureEncoder:
         self._has_pooler = not missing
         _require_weights(name, [key for key in missing if not key.startswith("pooler.")])
 
-    @torch.inference_mode()
     def __call__(self, pictures: Sequence[Image.Image]) -> np.ndarray:
         """Return [pictures, width] float16; for a grid, [pictures, patches, width]."""
+        step = _PICTURES_AT_ONCE_ON_A_CPU if self._model.device.type == "cpu" else len(pictures)
+        starts = range(0, len(pictures), step)
+        return np.concatenate([self._encode(pictures[start : start + step]) for start in starts])
+
+    @torch.inference_mode()
+    def _encode(self, pictures: Sequence[Image.Image]) -> np.ndarray:
         inputs = self._processor(images=list(map(_not_too_thin, pictures)), return_tensors="pt")
         try:
             output = self._model(**inputs.to(self._model.device, dtype=self._model.dtype))
