@@ -1,4 +1,4 @@
-"""Score a finished run on Multi30K by the paper's protocol, and keep its translations.
+"""Score a model of the `best` preset by the paper's protocol, and keep its translations.
 
 Choose on validation first. This scores the test sets, so it is for a final model.
 """
@@ -16,26 +16,20 @@ from ugmmt.evaluation.trial import Trial
 from ugmmt.text.moses import paper_tokenise
 
 
-def command_of(run: Path) -> str:
-    settings = json.loads((run / "run.json").read_text())["request"]
-    command = f"ugmmt train DATA --out RUN --preset {settings.pop('preset')}"
-    return command + "".join(f" --set {name}={str(v).lower()}" for name, v in settings.items())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
+    parser.add_argument("model")
     parser.add_argument("data", type=Path, help="the prepared folder that it learnt from")
+    parser.add_argument("--command", required=True, help="that which trained it")
     parser.add_argument("--commit", required=True, help="that of the code which trained it")
     parser.add_argument("--output", type=Path, default=Path("results/best.jsonl"))
     arguments = parser.parse_args()
-    translator, data = Translator.load(arguments.run), PreparedData.open(arguments.data)
+    translator, data = Translator.load(arguments.model), PreparedData.open(arguments.data)
     pair, output = f"{data.source}-{data.target}", arguments.output
     output.touch()
     output.with_suffix("").mkdir(exist_ok=True)
     lines = [json.loads(line) for line in output.read_text().splitlines()]
     lines = [line for line in lines if line["pair"] != pair]
-    last_epoch = json.loads((arguments.run / "log.jsonl").read_text().splitlines()[-1])
     for split in ("val", *TEST_SPLITS):
         trial = Trial.open(translator, data, split)
         written = paper_tokenise([each.translation for each in trial.translate()], data.target)
@@ -50,8 +44,7 @@ def main() -> None:
                 "bleu": round(bleu.score, 2),
                 "signature": bleu.signature,
                 "picture_coverage": trial.coverage()["picture_coverage"],
-                "updates": last_epoch["updates"],
-                "command": command_of(arguments.run),
+                "command": arguments.command,
                 "commit": arguments.commit,
             }
         )
