@@ -34,7 +34,7 @@ def read_resnet(local_files_only: bool) -> tuple[Any, Any]:
         image_mean=[0.485, 0.456, 0.406],
         image_std=[0.229, 0.224, 0.225],
     )
-    return processor, model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return processor, model.to(memory_format=torch.channels_last)
 
 
 def _renamed(name: str) -> str:
