@@ -242,7 +242,7 @@ def test_a_repeated_json_key_loses_no_value(tmp_path):
     ("name", "content"),
     [
         *((f"a.{suffix}", "Hello\n") for suffix in ("xlf", "PO", "md", "yml", "srt", "toml")),
-        ("a.md.gz", gzip.compress(b"Hello\n")),
+        ("a.md.gz", gzip.compress(b"Hello\n", mtime=0)),
         ("a.unknown", '<?xml version="1.0"?>\n<a/>\n'),
     ],
 )
