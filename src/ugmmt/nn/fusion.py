@@ -11,9 +11,7 @@ from torch import Tensor, nn
 from ugmmt.errors import UgmmtError
 from ugmmt.nn import FUSION_ENTRY_POINTS
 from ugmmt.nn.batch import Batch
-
-# Finite, so that a word with no picture gets no NaN.
-_HIDDEN = -1e4
+from ugmmt.nn.layers import HIDDEN
 
 
 class GatedFusion(nn.Module):
@@ -84,13 +82,13 @@ class AttentionFusion(GatedFusion):
 
     def seen_by(self, states: Tensor, batch: Batch) -> Tensor:
         pictures, owners = batch.pictures(), batch.picture_owners()
-        # Encoders' patches differ in length a hundredfold, and a long one would draw all attention.
+        # Unnormalised, a long patch would draw all attention.
         patches = self.project(F.layer_norm(pictures, pictures.shape[-1:])).flatten(1, 2)
         lines = batch.picture_rows[: batch.pictured_rows]
         distinct = lines.diff(prepend=lines[..., :1] - 1) != 0
         visible = (owners[..., None] & distinct[:, None]).expand(-1, -1, -1, pictures.size(2))
         scores = self.query(states) @ patches.mT * states.size(-1) ** -0.5
-        weights = scores.masked_fill(~visible.flatten(2), _HIDDEN).softmax(-1)
+        weights = scores.masked_fill(~visible.flatten(2), HIDDEN).softmax(-1)
         return weights @ patches * owners.any(-1, keepdim=True)
 
 

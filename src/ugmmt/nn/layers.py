@@ -12,6 +12,9 @@ from ugmmt.nn.kernels.attention import Spans, attend_in_spans
 from ugmmt.nn.kernels.residual import add_and_norm
 from ugmmt.nn.linear import Linear
 
+# Finite and moderate, so that a padding position with nothing to attend to gets no NaN.
+HIDDEN = -1e4
+
 DropoutMasks = Sequence[Tensor | None]
 Mask = Tensor | Spans
 """What each query sees: as a tensor to add to the scores, or as spans for the CPU's kernel."""

@@ -21,6 +21,7 @@ from ugmmt.nn.interface import (
 from ugmmt.nn.kernels.attention import Spans
 from ugmmt.nn.kernels.library import kernels_suit
 from ugmmt.nn.layers import (
+    HIDDEN,
     Architecture,
     Context,
     DecoderLayer,
@@ -34,8 +35,6 @@ from ugmmt.text.subwords.vocabulary import Subwords
 
 MAX_LENGTH = 1024
 _MARGIN = 1.5  # It costs the bundled models at most 0.2 BLEU on validation.
-# Finite and moderate, so that a padding position with nothing to attend to gets no NaN.
-_HIDDEN = -1e4
 
 
 class Transformer(TranslationModel):
@@ -166,7 +165,7 @@ class Transformer(TranslationModel):
         device = visible.device.type
         autocast = torch.is_autocast_enabled(device)
         dtype = torch.get_autocast_dtype(device) if autocast else torch.float32
-        return torch.where(visible, 0.0, _HIDDEN).to(dtype).unsqueeze(1)
+        return torch.where(visible, 0.0, HIDDEN).to(dtype).unsqueeze(1)
 
 
 def _sinusoids(length: int, width: int) -> Tensor:

@@ -40,6 +40,11 @@ SYSTEMS = {
 }
 
 
+def label_of(encoder: str | None) -> str:
+    """Return the end of an encoder's id or path, fit for a folder's name."""
+    return re.sub(r"[^\w.@+-]", "-", re.split(r"[/\\]", encoder or "")[-1])
+
+
 def baseline_of(system: str) -> str | None:
     """Return the same system with cross-entropy alone, if this one has more."""
     plain, plus, _ = system.partition("+")
@@ -72,8 +77,7 @@ class Cell:
 
     @property
     def encoder_label(self) -> str:
-        """The end of the encoder's id or path."""
-        return re.sub(r"[^\w.@+-]", "-", re.split(r"[/\\]", self.encoder or "")[-1])
+        return label_of(self.encoder)
 
     def seeing(self, encoder: str | None) -> "Cell":
         return replace(self, encoder=None if self.fusion == "none" else encoder)

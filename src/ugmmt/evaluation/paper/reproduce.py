@@ -11,7 +11,7 @@ from ugmmt.data.prepare import PictureSources, prepare
 from ugmmt.devices import choose_device
 from ugmmt.errors import UgmmtError
 from ugmmt.evaluation.paper.cell import changed_settings, check_conditions, lock_path, run_cell
-from ugmmt.evaluation.paper.grid import Cell
+from ugmmt.evaluation.paper.grid import Cell, label_of
 from ugmmt.evaluation.paper.report import write_report
 from ugmmt.evaluation.paper.results import CellResult, read_result
 from ugmmt.evaluation.paper.scoring import read_references
@@ -101,7 +101,7 @@ def _prepare_pair(
 ) -> Path:
     """Prepare a pair in OUT/data, with a folder for each need: pictures may be added later."""
     extra = "+retrieval" if retrieval else "+pictures" if _any(pictures) else ""
-    encoder = Cell("gated", encoder=pictures.fusion_encoder).encoder_label
+    encoder = label_of(pictures.fusion_encoder)
     folder = Path(out) / "data" / (pair + extra + f".{encoder}" * bool(encoder))
     pictures = replace(pictures, retrieval=retrieval)
     if not retrieval:
