@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from random import Random
 
@@ -76,8 +76,17 @@ class Edits:
 
 
 class Augmenter:
-    def __init__(self, corpus: list[Parsed], language: str, random: Random) -> None:
+    def __init__(
+        self,
+        corpus: list[Parsed],
+        language: str,
+        random: Random,
+        write_term: Callable[[str, str, str | None, str], str] = with_term,
+        swapped_share: float = 0.35,
+    ) -> None:
+        """`swapped_share` of the terms are another noun than the translation had."""
         self._language, self._random = language, random
+        self._write_term, self._swapped_share = write_term, swapped_share
         english, targets, nouns = defaultdict(set), defaultdict(set), {}
         for parsed in corpus:
             for lexeme in parsed.lexemes:
@@ -101,10 +110,7 @@ class Augmenter:
         if parsed.objects and random.random() < 0.05:
             edits.hold(random.choice(parsed.objects))
         if parsed.lexemes and random.random() < 0.42:
-            weights = [6 if lexeme.gender else 1 for lexeme in parsed.lexemes]
-            for lexeme in random.choices(parsed.lexemes, weights, k=1 + len(weights) // 3):
-                if lexeme.gender or random.random() < 0.4:
-                    self._term(parsed, lexeme, edits)
+            self.add_terms(parsed, edits)
         if random.random() < 0.05:
             self._ornament(parsed, edits)
         elif parsed.spans and random.random() < 0.24:
@@ -118,6 +124,18 @@ class Augmenter:
         if random.random() < 0.07 and source.count(".") == 1 and source[-1] == target[-1] == ".":
             return source[:-1], target[:-1]
         return source, target
+
+    def add_nouns(self, genders: dict[str, str]) -> None:
+        """Let these singular nouns, too, take others' places."""
+        for lemma, gender in genders.items():
+            if kind := self._kind(Lexeme((0, 0), (0, 0), "NOUN", lemma, gender), lemma):
+                self._targets[kind].append((lemma, gender, lemma))
+
+    def add_terms(self, parsed: Parsed, edits: Edits) -> None:
+        weights = [6 if lexeme.gender else 1 for lexeme in parsed.lexemes]
+        for lexeme in self._random.choices(parsed.lexemes, weights, k=1 + len(weights) // 3):
+            if lexeme.gender or self._random.random() < 0.4:
+                self._term(parsed, lexeme, edits)
 
     def _names_and_values(self, parsed: Parsed, edits: Edits) -> None:
         random, pair = self._random, parsed.pair
@@ -157,9 +175,9 @@ class Augmenter:
         random = self._random
         source, target = parsed.texts(lexeme)
         lemma, gender, draw = lexeme.lemma, lexeme.gender, random.random()
-        if draw < 0.35 and (kind := self._kind(lexeme, target)):
+        if draw < self._swapped_share and (kind := self._kind(lexeme, target)):
             lemma, gender, target = random.choice(self._targets[kind])
-        elif draw < 0.68 and source.islower():
+        elif draw < (1 + self._swapped_share) / 2 and source.islower():
             other = random.choice(self._english[lexeme.part_of_speech, lexeme.plural])
             after_article = re.search(r"(?i)\ban? $", parsed.pair.source[: lexeme.source[0]])
             if not after_article or starts_with_vowel(other) == starts_with_vowel(source):
@@ -167,7 +185,7 @@ class Augmenter:
         if lexeme.plural and random.random() < 0.08:
             lemma, gender = target, "p"
         gender = gender if random.random() < 0.62 else None
-        edits.replace(lexeme, with_term(source, lemma, gender, self._language), target)
+        edits.replace(lexeme, self._write_term(source, lemma, gender, self._language), target)
 
     def _kind(self, lexeme: Lexeme, target: str) -> str | None:
         """Nouns of one kind can take each other's place, with no change to the words around."""

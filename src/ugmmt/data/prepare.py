@@ -17,7 +17,10 @@ from ugmmt.data.writing import claim, refuse_foreign, write_prepared
 from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
 from ugmmt.store.files import fingerprint
+from ugmmt.store.models import BUNDLED, bundled_names, find_model
+from ugmmt.text.inline_terms import without_terms
 from ugmmt.text.lexicon import Lexicon
+from ugmmt.text.subwords.vocabulary import FILE_NAME as SUBWORDS_FILE
 from ugmmt.text.subwords.vocabulary import Subwords
 from ugmmt.vision.imported import FeatureFile
 from ugmmt.vision.names import encoder_name
@@ -41,6 +44,7 @@ def prepare(
     paper: bool = False,
     also: Sequence[str] = (),
     vocabulary: int = DEFAULT_VOCABULARY,
+    subwords_of: str | Path | None = None,
     pictures: PictureSources = PictureSources(),  # noqa: B008 (it is frozen)
     text_column: str | None = None,
     image_column: str | None = None,
@@ -51,6 +55,9 @@ def prepare(
     """Prepare `corpus` in `out`. If that is done already, from the same input, leave it be."""
     out, languages = Path(out), (source, target, *also)
     _check_settings(languages, paper, vocabulary)
+    borrowed = (
+        None if subwords_of is None else _subwords_of(subwords_of, languages, paper, vocabulary)
+    )
     pictures.check()
     refuse_foreign(out)
     reading = Reading(text_column, image_column, sheet, encoding)
@@ -59,7 +66,7 @@ def prepare(
 
     _check_rows_remain(cleaned)
     texts = [text for texts in cleaned["train"].kept_texts().values() for text in texts if text]
-    subwords = (
+    subwords = borrowed or (
         Subwords.learn_paper(texts, languages)
         if paper
         else Subwords.learn(texts, languages, vocabulary)
@@ -78,7 +85,8 @@ def prepare(
         "encoder": pictures.fusion_encoder,
         "retriever": encoder_name(pictures.retriever) if pictures.wants_retrieval else None,
     }
-    mark = fingerprint(settings, vocabulary, kept_texts, joined.digest(), seen and seen.digest())
+    tokens = borrowed.tokens if borrowed else vocabulary
+    mark = fingerprint(settings, tokens, kept_texts, joined.digest(), seen and seen.digest())
 
     with claim(out, mark) as done:
         if done:
@@ -100,7 +108,8 @@ def prepare(
             "feature_width": None if joined.features is None else joined.features.shape[-1],
             "summary": _summary(splits, cleaned, subwords, target),
         }
-        lexicon = Lexicon.count(kept_texts["train"][source], kept_texts["train"][target])
+        train = kept_texts["train"]
+        lexicon = Lexicon.count(map(without_terms, train[source]), train[target])
         keys = {"lines": retrieval.lines, "keys": retrieval.keys} if retrieval else None
         write_prepared(
             out, manifest, splits, subwords, lexicon, joined.names, joined.features, keys
@@ -118,6 +127,32 @@ def _check_settings(languages: Sequence[str], paper: bool, vocabulary: int) -> N
         raise UgmmtError(
             "--paper fixes a vocabulary of two languages. Leave out --also and --vocabulary."
         )
+
+
+def _subwords_of(
+    model: str | Path, languages: Sequence[str], paper: bool, vocabulary: int
+) -> Subwords:
+    if vocabulary != DEFAULT_VOCABULARY:
+        raise UgmmtError("--subwords-of keeps that model's vocabulary. Leave out --vocabulary.")
+    folder = find_model(model)
+    if folder is None or not (folder / SUBWORDS_FILE).is_file():
+        own = [name for name in bundled_names() if (BUNDLED / name / SUBWORDS_FILE).is_file()]
+        raise UgmmtError(
+            f"--subwords-of {model} is not a finished run or a model of ugmmt's own architecture. "
+            f"Bundled: {', '.join(own)}."
+        )
+    subwords = Subwords.load(folder)
+    if subwords.paper != paper:
+        raise UgmmtError(
+            f"{model} was trained {'with' if subwords.paper else 'without'} --paper. "
+            "Prepare this corpus the same way, or leave out --subwords-of."
+        )
+    if lacking := [code for code in languages if code not in subwords.languages]:
+        raise UgmmtError(
+            f"The subwords of {model} are for {', '.join(subwords.languages)}, not for "
+            f"{lacking[0]}. Leave out --subwords-of."
+        )
+    return subwords
 
 
 def _check_rows_remain(cleaned: Mapping[str, CleanRows]) -> None:

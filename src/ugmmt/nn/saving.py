@@ -36,6 +36,8 @@ class StoredModel:
     retrieval: RetrievalIndex | None = None
     training: dict[str, Any] = field(default_factory=dict)
     """How the model was trained: `settings`, `updates` and the like."""
+    takes_terms: bool = False
+    """Whether it has learnt to read `text.inline_terms`."""
 
 
 def save_model(stored: StoredModel, folder: Path, *, int8: bool = False) -> None:
@@ -50,7 +52,7 @@ def save_model(stored: StoredModel, folder: Path, *, int8: bool = False) -> None
         if part is not None:
             part.save(folder)
     config = {"info": asdict(model.info), "model": model.describe(folder)}
-    write_config(folder, config | {"training": stored.training})
+    write_config(folder, config | {"takes_terms": stored.takes_terms, "training": stored.training})
 
 
 def load_model(folder: Path, device: torch.device) -> StoredModel:
@@ -69,6 +71,7 @@ def load_model(folder: Path, device: torch.device) -> StoredModel:
         Lexicon.load(folder),
         RetrievalIndex.load(folder),
         config.get("training", {}),
+        config.get("takes_terms") is True,
     )
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -60,6 +61,19 @@ class Lexicon:
         ]
         dropped = self.dropped_uses + sum(self.source_counts.values()) - sum(kept[0].values())
         return type(self)(kept[0], kept[1], self.capitalised, self.long_sentence, dropped)
+
+    def joined(self, other: Self) -> Self:
+        """Return the words of both. They may have counted the same rows, so no count is a sum."""
+        sides = [
+            dict(
+                max(ours.get(word, entry), entry, key=itemgetter(1))
+                for word, entry in (ours | theirs).items()
+            )
+            for ours, theirs in ((self._sources, other._sources), (self._targets, other._targets))
+        ]
+        longest = max(self.long_sentence or 0, other.long_sentence or 0) or None
+        dropped = max(self.dropped_uses, other.dropped_uses)
+        return type(self)(sides[0], sides[1], self.capitalised, longest, dropped)
 
     @property
     def source_counts(self) -> dict[str, int]:

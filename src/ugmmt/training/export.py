@@ -10,7 +10,9 @@ from ugmmt.nn.interface import TranslationModel
 from ugmmt.nn.saving import StoredModel, save_model
 from ugmmt.progress import note
 from ugmmt.quality.picture_match import FEWEST_PICTURES, Matcher, fit_matcher
+from ugmmt.text.inline_terms import teach_terms, without_terms
 from ugmmt.text.lexicon import Lexicon
+from ugmmt.training.inheriting import inherited_lexicon
 from ugmmt.training.settings import Settings
 
 
@@ -24,9 +26,10 @@ def store_model(
     stored = StoredModel(
         model,
         # A backbone knows far more words than its fine-tuning data holds.
-        lexicon=None if settings.backbone else _lexicon_to_share(data),
+        lexicon=None if settings.backbone else _lexicon_to_share(data, settings),
         retrieval=data.retrieval_index() if settings.fusion == "rmmt" else None,
         training=facts | {"settings": settings.of_the_result()},
+        takes_terms=teach_terms(data.split("train").texts[data.source]) and not data.paper,
     )
     save_model(stored, folder, int8=settings.int8_weights)
     if settings.fusion not in ("none", "rmmt") and not data.paper:
@@ -37,12 +40,15 @@ def store_model(
             note(f"The model is saved, but will not notice swapped pictures ({error!r}).")
 
 
-def _lexicon_to_share(data: PreparedData) -> Lexicon | None:
+def _lexicon_to_share(data: PreparedData, settings: Settings) -> Lexicon | None:
     """A model folder is passed on to others, unlike the data that it was trained on."""
     if (lexicon := Lexicon.load(data.folder)) is None:
         return None
     texts = data.split("train").texts
-    return lexicon.without_private_words(texts[data.source], texts[data.target])
+    sources = map(without_terms, texts[data.source])
+    lexicon = lexicon.without_private_words(sources, texts[data.target])
+    inherited = inherited_lexicon(settings.start_from, data) if settings.start_from else None
+    return lexicon.joined(inherited) if inherited else lexicon
 
 
 def add_matcher(data: PreparedData, folder: Path) -> Matcher | None:

@@ -11,7 +11,9 @@ from ugmmt.errors import UgmmtError
 from ugmmt.nn.interface import TranslationModel
 from ugmmt.nn.saving import load_model, set_weights
 from ugmmt.nn.transformer import Transformer
-from ugmmt.store.models import bundled_names, find_model
+from ugmmt.store.models import bundled_names, find_model, read_config
+from ugmmt.text.lexicon import Lexicon
+from ugmmt.text.subwords.vocabulary import Subwords
 from ugmmt.training.settings import Settings
 
 
@@ -44,6 +46,16 @@ def inherit(model: TranslationModel, name: str) -> None:
         if sees_alike or not name.startswith("fusion.")
     }
     set_weights(model, model.learnt() | inherited | {"embedding": _embedding(model, parent)})
+
+
+def inherited_lexicon(name: str, data: PreparedData) -> Lexicon | None:
+    """A model that keeps its parent's languages and subwords still knows its parent's words."""
+    if (folder := find_model(name)) is None:
+        return None
+    info = read_config(folder)["info"]
+    same_pair = (info["source"], info["target"]) == (data.source, data.target)
+    same_subwords = None not in Subwords.load(folder).ids_in(Subwords.load(data.folder))
+    return Lexicon.load(folder) if same_pair and same_subwords else None
 
 
 def _load_parent(name: str) -> Transformer:

@@ -32,6 +32,10 @@ def prepare(
     vocabulary: Annotated[
         int, Option(min=400, max=200_000, help="The most subwords to learn.")
     ] = 8000,
+    subwords_of: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Keep this model's subwords, to train it further."),
+    ] = None,
     images: options.ImageFolders = None,
     features: options.Features = None,
     feature_names: options.FeatureNames = None,
@@ -57,6 +61,7 @@ def prepare(
         paper=paper,
         also=also or (),
         vocabulary=vocabulary,
+        subwords_of=subwords_of,
         pictures=library.PictureSources(
             images or (), features or (), feature_names, encoder, retrieval_features, retrieval
         ),

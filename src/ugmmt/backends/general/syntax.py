@@ -5,13 +5,10 @@ Each form is one that the untouched T5 already half follows, so a short training
     Hello #1, see the [1 red | wine glass [das Weinglas] 1].
 """
 
+from ugmmt.text.inline_terms import with_article
+
 SIGNS = "#[]|"
 """They are the syntax's own, so the user's go round the model."""
-
-_ARTICLES = {
-    "de": {"m": "der", "f": "die", "n": "das", "p": "alle"},
-    "fr": {"m": "un", "f": "une", "p": "des"},
-}
 
 
 def placeholder(number: int) -> str:
@@ -27,7 +24,5 @@ def closing(number: int) -> str:
 
 
 def with_term(phrase: str, target: str, gender: str | None, language: str) -> str:
-    """Follow the phrase with its term (Dinu et al. 2019). A bar shows where several words begin."""
-    article = _ARTICLES[language].get(gender or "")
-    term = f"{article} {target}" if article else target
-    return f"{'' if phrase.isalpha() else '| '}{phrase} [{term}]"
+    """`text.inline_terms`' form, in signs that T5 can read."""
+    return f"{'' if phrase.isalpha() else '| '}{phrase} [{with_article(target, gender, language)}]"

@@ -14,6 +14,7 @@ from ugmmt.nn.pretrained.model import PretrainedModel
 from ugmmt.nn.saving import StoredModel, save_model
 from ugmmt.store.files import fingerprint
 from ugmmt.store.models import folder_fingerprint
+from ugmmt.text.inline_terms import SIGNS, with_term
 
 # The usual pruning would leave no runner-up where the model is sure.
 _MARGIN_FOR_RUNNERS_UP, _MARGIN_FOR_REPAIRS = 10.0, 5.0
@@ -26,6 +27,7 @@ class NeuralBackend(BaseBackend):
         self.source, self.target, self.paper = info.source, info.target, info.paper
         self.encoder, self.feature_width = info.encoder, info.feature_width
         self.lexicon, self.folder, self.retrieval = stored.lexicon, stored.folder, stored.retrieval
+        self.takes_terms = stored.takes_terms
         self.placeholders = self.model.tokenizer.placeholders
         # A model that ugmmt trained without a fusion is a baseline, and stays blind.
         self.steered_by_pictures = (
@@ -37,7 +39,7 @@ class NeuralBackend(BaseBackend):
     def generate(
         self, sentences: Sequence[Sentence], beam: int, count: int = 1
     ) -> list[list[Hypothesis]]:
-        sources = self.model.tokenizer.encode_sources([each.text for each in sentences])
+        sources = self._sources(sentences)
         pictures = [each.picture for each in sentences]
         margin = _MARGIN_FOR_RUNNERS_UP if count > 1 else None
         found = n_best(self.model, sources, pictures, beam, count, margin)
@@ -59,14 +61,14 @@ class NeuralBackend(BaseBackend):
 
     @explaining_memory(_LESS_MEMORY)
     def search(self, sentences: Sequence[Sentence], beam: int) -> list[list[Hypothesis]]:
-        sources = self.model.tokenizer.encode_sources([each.text for each in sentences])
+        sources = self._sources(sentences)
         pictures = [each.picture for each in sentences]
         found = n_best(self.model, sources, pictures, beam, beam, _MARGIN_FOR_REPAIRS)
         return [list(map(self._unscored, each)) for each in found]
 
     @explaining_memory(_LESS_MEMORY)
     def score(self, sentences: Sequence[Sentence], translations: Sequence[str]) -> list[Hypothesis]:
-        sources = self.model.tokenizer.encode_sources([each.text for each in sentences])
+        sources = self._sources(sentences)
         targets = self.model.tokenizer.encode_targets(translations)
         scored = force(self.model, sources, targets, [each.picture for each in sentences])
         return list(map(self._scored, scored, sources))
@@ -83,7 +85,8 @@ class NeuralBackend(BaseBackend):
         ]
 
     def unreadable(self, text: str) -> bool:
-        return self.model.tokenizer.unreadable(text)
+        is_syntax = self.takes_terms and any(sign in text for sign in SIGNS)
+        return is_syntax or self.model.tokenizer.unreadable(text)
 
     def fingerprint(self) -> str:
         if self.folder is None:
@@ -92,6 +95,26 @@ class NeuralBackend(BaseBackend):
 
     def save(self, folder: Path) -> None:
         save_model(self.stored, folder)
+
+    def _sources(self, sentences: Sequence[Sentence]) -> list[list[int]]:
+        """Terms that would make a source too long are left to the pipeline's steering."""
+        encode = self.model.tokenizer.encode_sources
+        sources = encode([each.text for each in sentences])
+        rows = [n for n, each in enumerate(sentences) if each.terms and self.takes_terms]
+        for n, source in zip(rows, encode([self._inline(sentences[n]) for n in rows]), strict=True):
+            if len(source) <= self.model.rules.max_length:
+                sources[n] = source
+        return sources
+
+    def _inline(self, sentence: Sentence) -> str:
+        text = sentence.text
+        for term in sorted(sentence.terms, key=lambda term: -term.start):
+            if not self.unreadable(term.target):
+                phrase = with_term(
+                    text[term.start : term.end], term.target, term.gender, self.target
+                )
+                text = text[: term.start] + phrase + text[term.end :]
+        return text
 
     def _text(self, tokens: list[int]) -> str:
         return " ".join(word for word, _ in self.model.tokenizer.words(tokens[:-1]))

@@ -45,7 +45,7 @@ class Subwords:
     ) -> None:
         self.languages = tuple(languages)
         self.paper = paper
-        self._tokens = list(tokens)
+        self.tokens = list(tokens)
         self._merges = list(merges)
         self._ids = {token: index for index, token in enumerate(tokens)}
         self.size = len(tokens)
@@ -95,7 +95,7 @@ class Subwords:
         content = {
             "paper": self.paper,
             "languages": self.languages,
-            "tokens": self._tokens,
+            "tokens": self.tokens,
             "merges": [" ".join(pair) for pair in self._merges],
         }
         write_versioned(folder / FILE_NAME, "subwords", _VERSION, content)
@@ -146,7 +146,7 @@ class Subwords:
 
     def ids_in(self, other: "Subwords") -> list[int | None]:
         """Return each token's id in another vocabulary, or None where that lacks it."""
-        return [other._ids.get(token) for token in self._tokens]
+        return [other._ids.get(token) for token in self.tokens]
 
     def splits(self) -> np.ndarray:
         """Return [size, 2]: the two tokens that each token was merged from, or -1, -1."""
@@ -183,7 +183,7 @@ class Subwords:
         ids = dict(self._ids)
         if self.paper:
             # Merging passes through symbols that no training word kept. They get ids past `size`.
-            characters = sorted({character for token in self._tokens for character in token})
+            characters = sorted({character for token in self.tokens for character in token})
             for symbol in (
                 *(character + end for character in characters for end in ("", WORD_END)),
                 *(symbol for pair in self._merges for symbol in (*pair, "".join(pair))),
