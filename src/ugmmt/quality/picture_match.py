@@ -18,6 +18,7 @@ from ugmmt.errors import UgmmtError
 from ugmmt.store.files import atomic_path, read_versioned, write_versioned
 from ugmmt.text.lexicon import words_of
 from ugmmt.text.marks import MASK
+from ugmmt.vision.captions import unit
 
 FILE_NAME = "matcher.json"
 WEIGHTS = "matcher.safetensors"
@@ -60,7 +61,7 @@ class Matcher:
             if known := self._known_words(text):
                 caption = self.word_vectors[known].sum(0) - self.centres[0]
                 seen = _direction(picture)
-                scores[row] = _unit(caption) @ _unit(seen @ self.projection - self.centres[1])
+                scores[row] = unit(caption) @ unit(seen @ self.projection - self.centres[1])
         return scores
 
     def _known_words(self, text: str) -> list[int]:
@@ -122,7 +123,7 @@ def fit_matcher(captions: Sequence[str], lines: np.ndarray, features: np.ndarray
 
 
 def _direction(picture: np.ndarray) -> np.ndarray:
-    return _unit(np.atleast_2d(np.asarray(picture, np.float32))).mean(0)
+    return unit(np.atleast_2d(np.asarray(picture, np.float32))).mean(0)
 
 
 def _correlate(captions: Sequence[str], features: np.ndarray) -> Matcher:
@@ -152,10 +153,6 @@ def _correlate(captions: Sequence[str], features: np.ndarray) -> Matcher:
 
 def _distinct_words(text: str) -> list[str]:
     return list(dict.fromkeys(words_of(text.casefold())))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def _to_int8(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
