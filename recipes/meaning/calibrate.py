@@ -17,23 +17,26 @@ from ugmmt.evaluation.judged_rows import Judged
 from ugmmt.quality.calibration import FILE_NAME
 from ugmmt.store.models import BUNDLED
 
-MODELS = ("general-de", "general-fr", "en-de", "en-fr")
 RISK = 0.2
-# German lines lie nearer to the risk, so fewer rows leave its threshold to chance.
-EVERYDAY_SENTENCES = {"de": 2600, "fr": 1000}
+# general's German lines lie nearer to the risk, so fewer rows leave its threshold to chance.
+# en-de has learnt everyday words, so it does not take such sentences for another kind of text.
+EVERYDAY_SENTENCES = {"general-de": 2600, "general-fr": 1000, "en-de": 1000, "en-fr": 0}
 
 
-def general_rows(data: Path, target: str) -> list[Judged]:
-    """Return rows that neither the adapter nor the meaning check was trained on."""
+def everyday_rows(data: Path, target: str, count: int) -> list[Judged]:
+    """Return rows that neither a model nor its meaning check was trained on."""
     known = defaultdict(list)
     for source, reference in tatoeba(data, target, held_out=True):
         known[source].append(reference)
     # "du" for "Sie" is no error, and Tatoeba often has both.
-    everyday = [
+    return [
         Judged(source, reference=known[source][-1], other_references=tuple(known[source][:-1]))
-        for source in random.Random(0).sample(list(known), EVERYDAY_SENTENCES[target])
+        for source in random.Random(0).sample(list(known), count)
     ]
-    return everyday + [Judged(s, reference=t) for s, t in ntrex(data, target, held_out=True)]
+
+
+def news_rows(data: Path, target: str) -> list[Judged]:
+    return [Judged(source, reference=text) for source, text in ntrex(data, target, held_out=True)]
 
 
 def caption_rows(data: Path, target: str) -> list[Judged]:
@@ -49,13 +52,14 @@ def caption_rows(data: Path, target: str) -> list[Judged]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("models", nargs="*", default=MODELS)
+    parser.add_argument("models", nargs="*", default=list(EVERYDAY_SENTENCES))
     arguments = parser.parse_args()
     for name in arguments.models:
         folder, is_general = BUNDLED / name, name.startswith("general")
         (folder / FILE_NAME).unlink(missing_ok=True)
         translator = Translator.load(folder)
-        rows = (general_rows if is_general else caption_rows)(arguments.data, translator.target)
+        rows = everyday_rows(arguments.data, translator.target, EVERYDAY_SENTENCES[name])
+        rows += (news_rows if is_general else caption_rows)(arguments.data, translator.target)
         print(name, calibrate(translator, rows, folder, risk=RISK, open_domain=is_general))
 
 
