@@ -123,3 +123,20 @@ def test_a_pair_is_judged_the_same_in_any_company():
         (alone,) = checker.compare([pair])
         assert (alone.failures, alone.guessed) == (together.failures, together.guessed)
         assert alone.adequacy == pytest.approx(together.adequacy, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "left"),
+    [
+        ("The house was silent.", "Das Haus war Silent.", True),
+        ("He is a good man.", "Er ist ein good Mann.", True),
+        ("The house was silent.", "Das Haus war still.", False),
+        ("The hotel has a garage.", "Das Hotel hat eine Garage.", False),
+        ('The sign says "silent".', "Auf dem Schild steht „silent“.", False),
+        ("He will come if he wants.", "Er wird kommen, wenn er will.", False),
+        ("She sings Silent Night.", "Sie singt Silent Night.", False),
+    ],
+)
+def test_a_single_word_that_is_left_untranslated_is_named(source, translation, left):
+    (comparison,) = MeaningChecker("en", "de").compare([Pair(source, translation)])
+    assert any("is not translated" in each.reason() for each in comparison.failures) == left

@@ -85,6 +85,7 @@ class MeaningChecker:
         exact = [
             *negation.failures,
             *numbers.failures,
+            *form.check_left_words(pair.source, source, target, kept, table),
             *form.check_repetition(source, target),
             *form.check_length(pair.source, pair.target, pair.fewer_sentences),
         ]

@@ -6,11 +6,13 @@ from typing import Any
 
 import regex
 
+from ugmmt.quality.meaning.comparison import LEARNT
 from ugmmt.quality.meaning.table import TranslationTable
 from ugmmt.quality.meaning.tokens import Failure, Token
 
 _QUOTED = regex.compile(r"""["“„«][^"“”„«»]*+["“”»]|(?<!\w)['‘][^'‘’]*+['’](?!\w)""")
 _SHORTEST_RUN = 3
+_SHORTEST_LEFT_WORD = 4
 _LONGEST_LOOP = 6
 # A Chinese character says about as much as three Latin letters.
 _DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
@@ -37,23 +39,57 @@ def check_copy(
         if ordinary >= (3 if table else 2) or _changing(free, table):
             return [Failure("copy", "The translation is a copy of the source.")]
         return []
-    quoted = [range(*found.span()) for found in _QUOTED.finditer(text)]
     written = {tuple(theirs[n : n + _SHORTEST_RUN]) for n in range(len(theirs))}
     for start in range(len(source) - _SHORTEST_RUN + 1):
         if tuple(ours[start : start + _SHORTEST_RUN]) not in written:
             continue
-        run = [
-            token
-            for token in source[start : start + _SHORTEST_RUN]
-            if token.text.islower()
-            and token.key not in kept
-            and text[token.start - 1 : token.start] != "-"
-            and not any(token.start in span for span in quoted)
-        ]
+        run = [t for t in source[start : start + _SHORTEST_RUN] if _is_ordinary(t, text, kept)]
         if len(run) == _SHORTEST_RUN and _changing(run, table) >= 2:
             words = tuple(dict.fromkeys(token.text for token in run))
             return [Failure("copy", "{source} are not translated.", words)]
     return []
+
+
+def check_left_words(
+    text: str,
+    source: Sequence[Token],
+    target: Sequence[Token],
+    kept: Collection[str],
+    table: TranslationTable | None,
+) -> list[Failure]:
+    """Find single words left as they were, which the learnt check takes for cognates.
+
+    One may be a loan word that the table has not met, so this is no exact check.
+    """
+    written = {token.key for token in target}
+    left = [
+        token.text
+        for token in source
+        if token.key in written
+        and len(token.key) >= _SHORTEST_LEFT_WORD
+        and token.key.isalpha()
+        and _is_ordinary(token, text, kept)
+        and table is not None
+        and table.is_foreign_to_target(token.key)
+    ]
+    words = tuple(dict.fromkeys(left))
+    reason = f"{{source}} {'is' if len(words) == 1 else 'are'} not translated."
+    return [Failure(LEARNT, reason, words)] if words else []
+
+
+def _is_ordinary(token: Token, text: str, kept: Collection[str]) -> bool:
+    """Names, titles and quotations may stay as they are."""
+    return (
+        token.text.islower()
+        and token.key not in kept
+        and text[token.start - 1 : token.start] != "-"
+        and not any(found.start() <= token.start < found.end() for found in _quotations(text))
+    )
+
+
+@lru_cache(16)
+def _quotations(text: str) -> list[regex.Match[str]]:
+    return list(_QUOTED.finditer(text))
 
 
 def _changing(tokens: Sequence[Token], table: TranslationTable | None) -> int:

@@ -117,6 +117,10 @@ class TranslationTable:
         kept = self.between(np.array([ours]), np.array([theirs]))[0]
         return bool(count >= 5 and kept < 0.02 * count)
 
+    def is_foreign_to_target(self, word: str) -> bool:
+        """Tell whether a source word must change, and is no word of the target language either."""
+        return self.must_change(word) and self.target.counts[self.target.entry(word).numbers[0]] < 5
+
     def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {
             "pairs": self.pairs.astype(np.int32),
