@@ -28,7 +28,7 @@ def well_written(found: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def newest_first(found: list[tuple[str, str]], known: list[Row]) -> list[tuple[str, str]]:
-    """Start with the words that task 1 has least of, where only a pretrained model can teach."""
+    """Put first the words that task 1 has least of, so that `--start` can leave them out."""
     counts = Counter(word for row in known for word in WORD.findall(row.source.lower()))
 
     def novelty(text: str) -> float:
@@ -45,14 +45,13 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("out", type=Path)
     parser.add_argument("--start", type=int, default=0, help="how many descriptions to skip")
-    parser.add_argument("--stop", type=int, help="at which description to stop")
     parser.add_argument("--beam", type=int, default=1)
     arguments = parser.parse_args()
     backend, back = open_backend(arguments.model), arguments.direction == "back"
     found = descriptions(arguments.data, backend.source)
     found = [each for each in found if len(each[0]) <= LONGEST]
     found = well_written(found) if back else newest_first(found, pairs(arguments.data, "de"))
-    found = found[arguments.start : arguments.stop]
+    found = found[arguments.start :]
     arguments.out.touch()
     for start in range(len(read(arguments.out)), len(found), ROWS_AT_ONCE):
         texts, images = zip(*found[start : start + ROWS_AT_ONCE], strict=True)

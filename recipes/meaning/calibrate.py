@@ -17,7 +17,8 @@ from ugmmt.evaluation.judged_rows import Judged
 from ugmmt.quality.calibration import FILE_NAME
 from ugmmt.store.models import BUNDLED
 
-RISK = 0.2
+# The risk holds for a sample as a whole, and en-de's everyday lines are worse than its captions.
+RISKS = {"general-de": 0.2, "general-fr": 0.2, "en-de": 0.15, "en-fr": 0.2}
 # general's German lines lie nearer to the risk, so fewer rows leave its threshold to chance.
 # en-de has learnt everyday words, so it does not take such sentences for another kind of text.
 EVERYDAY_SENTENCES = {"general-de": 2600, "general-fr": 1000, "en-de": 1000, "en-fr": 0}
@@ -60,7 +61,7 @@ def main() -> None:
         translator = Translator.load(folder)
         rows = everyday_rows(arguments.data, translator.target, EVERYDAY_SENTENCES[name])
         rows += (news_rows if is_general else caption_rows)(arguments.data, translator.target)
-        print(name, calibrate(translator, rows, folder, risk=RISK, open_domain=is_general))
+        print(name, calibrate(translator, rows, folder, risk=RISKS[name], open_domain=is_general))
 
 
 if __name__ == "__main__":
