@@ -1,6 +1,6 @@
 """The corpus of one stage of training, as files of lines.
 
-python mix.py DATA LANGUAGE WORK STAGE OUT
+python mix.py DATA LANGUAGE WORK STAGE OUT    # German alone: task 2 has no French
 """
 
 import sys

@@ -39,11 +39,14 @@ def check_copy(
         if ordinary >= (3 if table else 2) or _changing(free, table):
             return [Failure("copy", "The translation is a copy of the source.")]
         return []
+    quoted = _quoted(text)
     written = {tuple(theirs[n : n + _SHORTEST_RUN]) for n in range(len(theirs))}
     for start in range(len(source) - _SHORTEST_RUN + 1):
         if tuple(ours[start : start + _SHORTEST_RUN]) not in written:
             continue
-        run = [t for t in source[start : start + _SHORTEST_RUN] if _is_ordinary(t, text, kept)]
+        run = [
+            t for t in source[start : start + _SHORTEST_RUN] if _is_ordinary(t, text, kept, quoted)
+        ]
         if len(run) == _SHORTEST_RUN and _changing(run, table) >= 2:
             words = tuple(dict.fromkeys(token.text for token in run))
             return [Failure("copy", "{source} are not translated.", words)]
@@ -61,15 +64,16 @@ def check_left_words(
 
     One may be a loan word that the table has not met, so this is no exact check.
     """
-    written = {token.key for token in target}
+    if table is None:
+        return []
+    written, quoted = {token.key for token in target}, _quoted(text)
     left = [
         token.text
         for token in source
         if token.key in written
         and len(token.key) >= _SHORTEST_LEFT_WORD
         and token.key.isalpha()
-        and _is_ordinary(token, text, kept)
-        and table is not None
+        and _is_ordinary(token, text, kept, quoted)
         and table.is_foreign_to_target(token.key)
     ]
     words = tuple(dict.fromkeys(left))
@@ -77,19 +81,18 @@ def check_left_words(
     return [Failure(LEARNT, reason, words)] if words else []
 
 
-def _is_ordinary(token: Token, text: str, kept: Collection[str]) -> bool:
+def _is_ordinary(token: Token, text: str, kept: Collection[str], quoted: list[range]) -> bool:
     """Names, titles and quotations may stay as they are."""
     return (
         token.text.islower()
         and token.key not in kept
         and text[token.start - 1 : token.start] != "-"
-        and not any(found.start() <= token.start < found.end() for found in _quotations(text))
+        and not any(token.start in span for span in quoted)
     )
 
 
-@lru_cache(16)
-def _quotations(text: str) -> list[regex.Match[str]]:
-    return list(_QUOTED.finditer(text))
+def _quoted(text: str) -> list[range]:
+    return [range(*found.span()) for found in _QUOTED.finditer(text)]
 
 
 def _changing(tokens: Sequence[Token], table: TranslationTable | None) -> int:
