@@ -8,10 +8,9 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from corpus import load
 from multi30k import Row, descriptions, pairs, read
 
-from examples import is_clean, varied
+from examples import clean_tatoeba, varied
 from ugmmt.text.lexicon import words_of
 
 
@@ -38,9 +37,7 @@ BACK_MARK = "¤"
 
 def rows_of(data: Path, language: str, work: Path, mix: Mix, random: Random) -> list[Row]:
     real = pairs(data, language)
-    everyday = [
-        pair for pair in load(work, language) if pair.origin == "tatoeba" and is_clean(pair)
-    ]
+    everyday = clean_tatoeba(work, language)
     written = [row.target for row in real + everyday] + [t for t, _ in descriptions(data, language)]
     attested = {word for text in written for word in words_of(text.lower())}
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import torch
 import torch.nn.functional as F
+from export import describe
 from multi30k import pairs
 from network import PAD, Network
 from safetensors.torch import save_file
-from train import BATCHES_AN_UPDATE, RATES, batches
+from train import BATCHES_AN_UPDATE, batches, optimiser_of
 
 from ugmmt.backends.general.backend import ADAPTER
-from ugmmt.store.models import write_config
 from ugmmt.training.allocator import keep_freed_memory
 
 BACKBONE, REVISION = "google-t5/t5-small", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"
@@ -31,12 +31,7 @@ def main(data: Path, language: str, out: Path) -> None:
         (examples := Path(folder, "examples.jsonl")).write_text("".join(lines))
         epoch = batches(examples)
     network = Network(BACKBONE, REVISION)
-    learnt = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
-    groups = [
-        {"params": [w for name, w in learnt if name.split(".")[-1].startswith(kind)], "lr": rate}
-        for kind, rate in RATES.items()
-    ]
-    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.995), eps=1e-9, fused=True)
+    optimiser = optimiser_of({n: w for n, w in network.named_parameters() if w.requires_grad})
     updates = len(epoch) // BATCHES_AN_UPDATE
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda update: min((update + 1) / WARM_UP, 1, 1.4 * (1 - update / updates))
@@ -51,8 +46,7 @@ def main(data: Path, language: str, out: Path) -> None:
         print(f"{update + 1}/{updates} {loss.item():.3f}", flush=True)
     out.mkdir(parents=True, exist_ok=True)
     save_file(network.adapter(), out / ADAPTER)
-    model = {"kind": "general", "backbone": BACKBONE, "revision": REVISION}
-    write_config(out, {"info": {"source": "en", "target": language}, "model": model})
+    describe(out, language, BACKBONE, REVISION)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,12 @@ from random import Random
 
 import spacy
 from augment import Augmenter, Edits
-from corpus import Pair, align, load
+from corpus import Pair, align
 from multi30k import Row, pairs, write
 from nouns import Genders
 from phrases import coverage, parse
 
-from examples import is_clean, varied
+from examples import clean_tatoeba, varied
 from ugmmt.senses.inventory import Inventory
 from ugmmt.text.inline_terms import with_term
 
@@ -29,9 +29,7 @@ def main(data: Path, language: str, work: Path) -> None:
     captions = [
         Pair("multi30k", *pair, links) for pair, links in zip(texts, align(texts), strict=True)
     ]
-    everyday = [
-        pair for pair in load(work, language) if pair.origin == "tatoeba" and is_clean(pair)
-    ]
+    everyday = clean_tatoeba(work, language)
     genders = Genders(captions + everyday, language)
     close = [pair for pair in captions if coverage(pair) >= 0.75]
     chosen = random.sample(close, CAPTIONS) + varied(everyday, EVERYDAY, random)

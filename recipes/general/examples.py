@@ -37,6 +37,10 @@ def is_clean(pair: Pair) -> bool:
     return pair.origin == "written" or (alike and not _MARKS.search(pair.source + pair.target))
 
 
+def clean_tatoeba(work: Path, language: str) -> list[Pair]:
+    return [pair for pair in load(work, language) if pair.origin == "tatoeba" and is_clean(pair)]
+
+
 def varied(pairs: list[Pair], size: int, random: Random) -> list[Pair]:
     """Draw the closest translations of sentences that are long and have rare words."""
     # Of equally close ones the shortest, which in French is the unmarked gender and number.

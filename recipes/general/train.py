@@ -84,15 +84,23 @@ def error_term(logits: Tensor, targets: Tensor) -> Tensor:
     return F.binary_cross_entropy(uncertainty(logits).clamp(1e-4, 1 - 1e-4), wrong)
 
 
+def optimiser_of(learnt: dict[str, Tensor]) -> torch.optim.Adam:
+    """It has a group for each kind of weight in `RATES`, at that rate."""
+    groups = [
+        {
+            "params": [w for name, w in learnt.items() if name.split(".")[-1].startswith(kind)],
+            "lr": rate,
+        }
+        for kind, rate in RATES.items()
+    ]
+    return torch.optim.Adam(groups, betas=(0.9, 0.995), eps=1e-9, fused=True)
+
+
 def main(work: Path) -> None:
     torch.manual_seed(1)
     network, data = Network(BACKBONE, REVISION), all_stages(work)
     learnt = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
-    groups = [
-        {"params": [w for name, w in learnt.items() if name.split(".")[-1].startswith(kind)]}
-        for kind in RATES
-    ]
-    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.995), eps=1e-9, fused=True)
+    optimiser = optimiser_of(learnt)
     loss_of = UncertaintyGuidedLoss(label_smoothing=0)
     done, checkpoint = 0, work / "checkpoint.pt"
     if checkpoint.exists():

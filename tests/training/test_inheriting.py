@@ -60,10 +60,10 @@ def test_a_parent_that_cannot_be_used_is_refused_before_writing(
     assert not (tmp_path / "run").exists()
 
 
-def cats(folder, target="de"):
+def cats(folder):
     for split in ("train", "val"):
         (folder / f"{split}.en").write_text("A cat runs.\nA cat sleeps.\n" * 4)
-        (folder / f"{split}.{target}").write_text("Eine Katze rennt.\nEine Katze schläft.\n" * 4)
+        (folder / f"{split}.de").write_text("Eine Katze rennt.\nEine Katze schläft.\n" * 4)
     return folder
 
 
