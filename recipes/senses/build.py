@@ -90,10 +90,9 @@ def main() -> None:
         "senses": text_tower.encode([sense_text(row) for row in senses], cache),
         "words": word_vectors(words, cache),
     }
-    scale, bias = np.float32(text_tower.logit_scale_and_bias())
     write_table(FOLDER / "senses.tsv", senses)
     save_file(
-        quantised(tables) | {"logit_scale": np.array([scale]), "logit_bias": np.array([bias])},
+        quantised(tables),
         FOLDER / "vectors.safetensors",
         metadata={"digest": digest(senses, words)},
     )

@@ -30,16 +30,6 @@ def encode(texts: Sequence[str], cache: Path) -> np.ndarray:
     return np.stack([np.frombuffer(known[text], np.float32) for text in texts])
 
 
-def logit_scale_and_bias() -> tuple[float, float]:
-    """Return the two numbers that turn a cosine into SigLIP's logit."""
-    from huggingface_hub import hf_hub_download
-    from safetensors import safe_open
-
-    with safe_open(hf_hub_download(ENCODER, "model.safetensors"), "numpy") as weights:
-        scale, bias = (weights.get_tensor(name).item() for name in ("logit_scale", "logit_bias"))
-    return float(np.exp(scale)), bias
-
-
 class TextTower:
     def __init__(self, int8: bool = True) -> None:
         import torch

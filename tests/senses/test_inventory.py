@@ -101,11 +101,6 @@ def test_visual_words_have_unit_vectors(inventory):
     assert all(word.endswith("ing") for word in inventory.visual_words("verb").words)
 
 
-def test_logit_scale_is_a_factor_and_not_its_logarithm(inventory):
-    assert 100 < inventory.logit_scale < 120
-    assert -20 < inventory.logit_bias < -10
-
-
 def test_vectors_were_built_from_these_tables():
     senses, words = table("senses.tsv"), table("words.tsv")
     cells = [row[name] for row in senses for name in ("lemma", "meaning", "synset")]

@@ -58,7 +58,7 @@ def test_a_word_of_a_single_row_is_left_out_and_only_counted(tmp_path):
     assert "zbigniew" not in (tmp_path / FILE_NAME).read_text("utf-8").lower()
     lexicon = Lexicon.load(tmp_path)
     assert lexicon.source_counts == {"a": 3, "dog": 3}
-    assert lexicon.target_counts == {"ein": 3, "hund": 3}
+    assert [lexicon.target_count(word) for word in ("ein", "hund", "rennt", "für")] == [3, 3, 0, 0]
     assert lexicon.dropped_uses == 6
 
 

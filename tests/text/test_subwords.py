@@ -62,7 +62,7 @@ def test_whatever_a_model_writes_each_token_belongs_to_one_word(tokens):
 
 def test_marks_are_single_tokens_and_special_tokens_cannot_be_typed():
     assert ORDINARY.encode_sources([f"{MASK} {PLACEHOLDERS[12]}"]) == [
-        [ORDINARY.mask, ORDINARY.placeholder_tokens[12], ORDINARY.end]
+        [ORDINARY.mask, ORDINARY.tokens.index(PLACEHOLDERS[12]), ORDINARY.end]
     ]
     (typed,) = ORDINARY.encode_sources(["<pad > <end > <start de>"])
     assert {ORDINARY.pad, ORDINARY.end, ORDINARY.start("de")}.isdisjoint(typed[:-1])

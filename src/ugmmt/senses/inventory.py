@@ -100,15 +100,6 @@ class Inventory:
         variances, axes = np.linalg.eigh(np.cov(vectors.T, dtype=np.float32))
         return vectors.mean(0), axes / np.sqrt(variances + _SHRINKAGE * variances.mean())
 
-    @property
-    def logit_scale(self) -> float:
-        """SigLIP's logit that a text fits a picture is cosine * logit_scale + logit_bias."""
-        return self._tensors["logit_scale"].item()
-
-    @property
-    def logit_bias(self) -> float:
-        return self._tensors["logit_bias"].item()
-
     def _sense(self, row: int, language: str) -> Sense:
         header, line = self._sense_lines[0], self._sense_lines[row + 1]
         cells = dict(zip(header.split("\t"), line.split("\t"), strict=True))

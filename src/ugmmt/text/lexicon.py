@@ -80,10 +80,6 @@ class Lexicon:
         """Each case-folded source word, and how often it occurred."""
         return {word: count for word, (_, count) in self._sources.items()}
 
-    @property
-    def target_counts(self) -> dict[str, int]:
-        return {word: count for word, (_, count) in self._targets.items()}
-
     def source_count(self, word: str) -> int:
         return self._sources.get(word.casefold(), ("", 0))[1]
 

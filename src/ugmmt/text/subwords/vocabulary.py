@@ -51,7 +51,6 @@ class Subwords:
         self.size = len(tokens)
         self.mask = self._ids[MASK]
         self.placeholders: tuple[str, ...] = () if paper else PLACEHOLDERS
-        self.placeholder_tokens = tuple(self._ids[mark] for mark in self.placeholders)
 
         self._spellings = [self._spell(token) for token in tokens]
         self._opens_word = [spelling.startswith(b" ") for spelling in self._spellings]
