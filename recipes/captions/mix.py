@@ -1,6 +1,6 @@
 """The corpus of one stage of training, as files of lines.
 
-python mix.py DATA LANGUAGE WORK STAGE OUT    # German alone: task 2 has no French
+python mix.py DATA LANGUAGE WORK STAGE OUT
 """
 
 import sys
@@ -8,9 +8,11 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import simplemma
 from multi30k import Row, descriptions, pairs, read
 
 from examples import clean_tatoeba, varied
+from ugmmt.backends.general.typography import typeset
 from ugmmt.text.lexicon import words_of
 
 
@@ -33,17 +35,26 @@ STAGES = {
 # It tells the model that the English is a machine's, and the German no translation of it
 # (Caswell et al. 2019). No later stage has it.
 BACK_MARK = "¤"
+# Task 2 has no French. So the first model's translations take the place of rows translated back,
+# and a dictionary says which words exist.
+DESCRIBED = ("de",)
 
 
 def rows_of(data: Path, language: str, work: Path, mix: Mix, random: Random) -> list[Row]:
     real = pairs(data, language)
     everyday = clean_tatoeba(work, language)
-    written = [row.target for row in real + everyday] + [t for t, _ in descriptions(data, language)]
+    written = [row.target for row in real + everyday]
+    if described := language in DESCRIBED:
+        written += [text for text, _ in descriptions(data, language)]
+    elif mix.back:
+        mix = mix._replace(back=0, own=mix.back)
     attested = {word for text in written for word in words_of(text.lower())}
 
     def is_sound(row: Row) -> bool:
         """A small model makes words up, and a student would learn them."""
         new = set(words_of(row.target.lower())) - attested - set(words_of(row.source.lower()))
+        if not described:
+            new = {word for word in new if not simplemma.is_known(word, language)}
         return not new and 0.4 < len(row.target) / (len(row.source) + 1) < 2
 
     def synthetic(kind: str, most: int) -> list[Row]:
@@ -71,7 +82,10 @@ def main(data: Path, language: str, work: Path, stage: str, out: Path) -> None:
     random.shuffle(train)
     out.mkdir(parents=True, exist_ok=True)
     for split, rows in (("train", train), ("val", pairs(data, language, "val"))):
-        for suffix, lines in zip(("en", language, "images"), zip(*rows, strict=True), strict=True):
+        sources, targets, images = zip(*rows, strict=True)
+        # The rows are in T5's typography, and nothing typesets what a caption model writes.
+        typeset_targets = [typeset(target, language) for target in targets]
+        for suffix, lines in (("en", sources), (language, typeset_targets), ("images", images)):
             (out / f"{split}.{suffix}").write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
 

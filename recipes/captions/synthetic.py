@@ -45,13 +45,14 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("out", type=Path)
     parser.add_argument("--start", type=int, default=0, help="how many descriptions to skip")
+    parser.add_argument("--stop", type=int, help="the first description to leave out at the end")
     parser.add_argument("--beam", type=int, default=1)
     arguments = parser.parse_args()
     backend, back = open_backend(arguments.model), arguments.direction == "back"
     found = descriptions(arguments.data, backend.source)
     found = [each for each in found if len(each[0]) <= LONGEST]
     found = well_written(found) if back else newest_first(found, pairs(arguments.data, "de"))
-    found = found[arguments.start :]
+    found = found[arguments.start : arguments.stop]
     arguments.out.touch()
     for start in range(len(read(arguments.out)), len(found), ROWS_AT_ONCE):
         texts, images = zip(*found[start : start + ROWS_AT_ONCE], strict=True)
