@@ -17,11 +17,11 @@ from ugmmt.evaluation.judged_rows import Judged
 from ugmmt.quality.calibration import FILE_NAME
 from ugmmt.store.models import BUNDLED
 
-# The risk holds for a sample as a whole, and en-de's everyday lines are worse than its captions.
-RISKS = {"general-de": 0.2, "general-fr": 0.2, "en-de": 0.15, "en-fr": 0.2}
+# The risk holds for a whole sample, and a caption model's everyday lines are its worse half.
+RISKS = {"general-de": 0.2, "general-fr": 0.2, "en-de": 0.15, "en-fr": 0.15}
 # general's German lines lie nearer to the risk, so fewer rows leave its threshold to chance.
-# en-de has learnt everyday words, so it does not take such sentences for another kind of text.
-EVERYDAY_SENTENCES = {"general-de": 2600, "general-fr": 1000, "en-de": 1000, "en-fr": 0}
+# The caption models know everyday words, so they don't take such sentences for foreign text.
+EVERYDAY_SENTENCES = {"general-de": 2600, "general-fr": 1000, "en-de": 1000, "en-fr": 1000}
 
 
 def everyday_rows(data: Path, target: str, count: int) -> list[Judged]:
