@@ -1,7 +1,7 @@
 """Giving records their confidence, and their reasons for review."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import floor
 from typing import Protocol, Self
@@ -13,6 +13,7 @@ from ugmmt.passage import Passage
 from ugmmt.quality.calibration import Calibration
 from ugmmt.quality.domain import Vocabulary
 from ugmmt.quality.estimator import Estimator, Sentences
+from ugmmt.quality.made_up import LANGUAGES, made_up_words
 from ugmmt.quality.meaning.checker import MeaningChecker
 from ugmmt.quality.meaning.comparison import Comparison
 from ugmmt.quality.picture_match import Matcher
@@ -57,13 +58,16 @@ class Assessor:
     calibration: Calibration | None
     matcher: PictureMatcher | None
     checker: MeaningChecker
+    known_words: Container[str] | None = None
+    """The target words of training, where any other that the model writes is suspect."""
 
     @classmethod
     def of(cls, backend: BaseBackend) -> Self:
         vocabulary = None if backend.lexicon is None else Vocabulary.of_lexicon(backend.lexicon)
         calibration = Calibration.load(backend.folder, vocabulary)
         checker = MeaningChecker(backend.source, backend.target, backend.folder, backend.paper)
-        return cls(vocabulary, calibration, Matcher.load(backend.folder), checker)
+        known = vocabulary.targets if vocabulary and backend.target in LANGUAGES else None
+        return cls(vocabulary, calibration, Matcher.load(backend.folder), checker, known)
 
     def assess(
         self, passages: Sequence[Passage], records: Sequence[Translation]
@@ -72,6 +76,9 @@ class Assessor:
         comparisons = self.checker.of_passages(passages)
         for found, passage, compared in zip(findings, passages, comparisons, strict=True):
             _find_failures(found, passage, compared)
+            if self.known_words and (words := made_up_words(passage, self.known_words)):
+                found.reasons.append(f"The model may have made up: {_listed(words)}.")
+                found.ceiling = min(found.ceiling, _AFTER_THE_LEARNT_CHECK)
         for row in self._mismatched(passages):
             findings[row].reasons.append(MISMATCH)
         estimator = self.calibration.estimator if self.calibration else None

@@ -1,0 +1,38 @@
+from dataclasses import replace
+
+import pytest
+
+from ugmmt import Translator
+from ugmmt.backends.base import Term
+from ugmmt.passage import Part, Passage
+from ugmmt.quality.made_up import made_up_words
+from ugmmt.text.restoring import SourceSentence
+
+KNOWN = {"l", "homme", "voit", "des", "il", "vient", "de"}
+
+
+def passage(source, translation, terms=(), copied=()):
+    words = [(word, [] if word in copied else [0]) for word in translation.split()]
+    return Passage(source, (Part(SourceSentence(source), terms=terms, words=words),))
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (passage("He was just mugged.", "Il vient de meuger."), ["meuger"]),
+        (passage("The man sees Zork.", "L'homme voit Zork."), []),
+        (passage("The man sees ⟦0⟧.", "L'homme voit Zork.", copied=["Zork."]), []),
+        (passage("He sees chairs.", "Il voit des fauteuils.", (Term(8, 14, "fauteuil"),)), []),
+        (passage("He sees chairs.", "Il voit des fauteuils."), ["fauteuils"]),
+        (replace(passage("He sees chairs.", "Il voit des fauteuils."), given="Any."), []),
+    ],
+)
+def test_only_a_new_word_of_the_models_own_is_made_up(written, expected):
+    assert made_up_words(written, KNOWN) == expected
+
+
+def test_a_line_with_a_made_up_word_is_flagged_and_names_it():
+    (record,) = Translator.load("en-fr", device="cpu").translate(["I was just mugged."])
+    word = record.translation.split()[-1].rstrip(".")
+    assert record.review and record.confidence < 0.5
+    assert f"The model may have made up: {word}." in record.reasons
