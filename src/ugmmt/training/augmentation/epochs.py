@@ -21,6 +21,8 @@ _EPOCHS_A_VERSION = 16
 _MOST_VERSIONS = 6
 # A hidden word is now and then shown with no picture, so that the model learns to guess.
 _HIDDEN_WITHOUT_PICTURE = 0.08
+# The model will translate from the source, so such a direction is drawn this much more often.
+_FROM_THE_SOURCE = 4
 _ROW_WIDTH_STEP = 16
 _NARROWEST_ROW = 64
 
@@ -139,7 +141,8 @@ class Augmenter:
         """Return each row's source and target, as numbers of languages."""
         count, settings = self._row_count, self._settings
         others = np.array(list(permutations(range(len(self._languages)), 2))[1:])
-        source, target = others[rng.integers(len(others), size=count)].T
+        weights = np.where(others[:, 0] == 0, _FROM_THE_SOURCE, 1)
+        source, target = rng.choice(others, count, p=weights / weights.sum()).T
         focusing = epoch > settings.epochs * (1 - settings.focus_share)
         other = rng.random(count) < (0 if focusing else self._other_share)
         other &= self._present[source, np.arange(count)] & self._present[target, np.arange(count)]
