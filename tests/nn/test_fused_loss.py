@@ -9,6 +9,7 @@ pytestmark = pytest.mark.usefixtures("with_and_without_kernels")
 
 # Error and variance are tiny in a large vocabulary; heavy weights let a fault in them show.
 LAMBDAS = {"lambda_error": 300.0, "lambda_variance": 5000.0}
+both_readings = pytest.mark.parametrize("expected", ["dirichlet", "softmax"])
 
 
 def problem(vocabulary, shift, passes=1, tokens=120):
@@ -23,10 +24,10 @@ def problem(vocabulary, shift, passes=1, tokens=120):
     return [states, weight, bias], text, targets
 
 
-def plain(inputs, text, targets, consistency):
+def plain(inputs, text, targets, consistency, expected):
     states, weight, bias = inputs = [tensor.double().requires_grad_() for tensor in inputs]
     logits = F.linear(states, weight, bias)
-    loss = UncertaintyGuidedLoss(**LAMBDAS)
+    loss = UncertaintyGuidedLoss(**LAMBDAS, expected=expected)
     loss._warned = True
     terms = loss(
         logits, F.linear(text.double(), weight, bias), targets.expand(len(states), -1), 0.7
@@ -40,9 +41,9 @@ def plain(inputs, text, targets, consistency):
     return total, torch.stack(terms[1:]), torch.autograd.grad(total, inputs)
 
 
-def fast(inputs, text, targets, consistency, dtype):
+def fast(inputs, text, targets, consistency, expected, dtype):
     inputs = [tensor.clone().requires_grad_() for tensor in inputs]
-    head = Head(0.1, dtype=dtype)
+    head = Head(0.1, dtype=dtype, by_softmax=expected == "softmax")
     text_uncertainty = head.uncertainty(text.flatten(0, 1), *inputs[1:]).view(text.shape[:2])
     weights = torch.tensor([*UncertaintyGuidedLoss(**LAMBDAS)._weights(0.7), consistency])
     total, terms = head(*inputs, targets, text_uncertainty, weights)
@@ -57,22 +58,25 @@ def assert_agree(found, expected, tolerance):
         assert (gradient - wanted).norm() <= tolerance * wanted.norm()
 
 
+@both_readings
 @pytest.mark.parametrize("vocabulary", [7, 1000, 45_000])
 @pytest.mark.parametrize("shift", [-30, 0, 15])
-def test_fast_head_equals_plain_loss(vocabulary, shift):
-    case = problem(vocabulary, shift)
-    assert_agree(fast(*case, 0.0, torch.float32), plain(*case, 0.0), 5e-4)
+def test_fast_head_equals_plain_loss(vocabulary, shift, expected):
+    case = *problem(vocabulary, shift), 0.0, expected
+    assert_agree(fast(*case, torch.float32), plain(*case), 5e-4)
 
 
+@both_readings
 @pytest.mark.parametrize("shift", [0, 15])
-def test_consistency_is_the_symmetric_kl_of_two_passes(shift):
-    case = problem(300, shift, passes=2)
-    assert_agree(fast(*case, 2.0, torch.float32), plain(*case, 2.0), 2e-4)
+def test_consistency_is_the_symmetric_kl_of_two_passes(shift, expected):
+    case = *problem(300, shift, passes=2), 2.0, expected
+    assert_agree(fast(*case, torch.float32), plain(*case), 2e-4)
 
 
-def test_bfloat16_keeps_its_precision_when_logits_are_shifted():
-    case = problem(200, 100, tokens=40)
-    assert_agree(fast(*case, 0.0, torch.bfloat16), plain(*case, 0.0), 2e-2)
+@both_readings
+def test_bfloat16_keeps_its_precision_when_logits_are_shifted(expected):
+    case = *problem(200, 100, tokens=40), 0.0, expected
+    assert_agree(fast(*case, torch.bfloat16), plain(*case), 2e-2)
 
 
 def test_fast_uncertainty_equals_plain():

@@ -19,8 +19,9 @@ cuda = pytest.param(
 )
 
 
+@pytest.mark.parametrize("expected", ["dirichlet", "softmax"])
 @pytest.mark.parametrize("device", ["cpu", cuda])
-def test_fused_objective_equals_the_plain_loss_on_whole_logits(device):
+def test_fused_objective_equals_the_plain_loss_on_whole_logits(device, expected):
     model = random_model(dropout=0.2).to(device).train()
     examples = Examples(
         Ragged.of(random_sentences(20, 1)),
@@ -31,7 +32,9 @@ def test_fused_objective_equals_the_plain_loss_on_whole_logits(device):
     features = 3 * torch.randn(20, FEATURE_WIDTH, device=device)
     batcher = Batcher(256, 1, 32, 0, features, torch.device(device))
     batch = batcher.updates(examples, np.random.default_rng(0))[0].batches[0]
-    objective = Objective(model, Settings(), torch.float32, compiled=device == "cuda")
+    objective = Objective(
+        model, Settings(expected=expected), torch.float32, compiled=device == "cuda"
+    )
     objective.set_beta(0.5)
 
     results = []

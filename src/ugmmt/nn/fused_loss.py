@@ -34,6 +34,8 @@ class Head:
     dtype: torch.dtype = torch.float32
     """Of the matrix products. Everything else is float32."""
     compiled: bool = False
+    by_softmax: bool = False
+    """Whether p̂ is the softmax, not the Dirichlet's mean."""
 
     def __call__(
         self,
@@ -81,8 +83,11 @@ class Head:
         )
 
     def _centre(self, states: Tensor, weight: Tensor) -> tuple[Tensor, Tensor | None]:
-        """The loss lifts all logits by 10 to 20. In bfloat16 that would drown their differences."""
-        if self.dtype == torch.float32:
+        """The loss lifts all logits by 10 to 20. In bfloat16 that would drown their differences.
+
+        In float32 it costs the gradient a digit, which is not worth a copy of a frozen layer.
+        """
+        if self.dtype == torch.float32 and not weight.requires_grad:
             return weight, None
         centre = weight.detach().mean(0)
         if weight.requires_grad:
@@ -129,6 +134,7 @@ class _HeadFunction(torch.autograd.Function):
                 term_weights,
                 head.smoothing,
                 head.evidential,
+                head.by_softmax,
             )
             terms += chunk_terms
             to_logits = to_logits.flatten(0, 1)
@@ -197,10 +203,11 @@ def _chunk_loss_by_kernel(
     term_weights: Tensor,
     smoothing: float,
     evidential: bool,
+    by_softmax: bool,
 ) -> tuple[Tensor, Tensor, Tensor]:
     weights = term_weights / len(products)
     terms, to_all_logits = loss_in_place(
-        products, bias, shift, targets, text_uncertainty + EPSILON, weights, smoothing
+        products, bias, shift, targets, text_uncertainty + EPSILON, weights, smoothing, by_softmax
     )
     sums = terms.sum(1).mean(0)
     if not evidential:
@@ -217,6 +224,7 @@ def _chunk_loss(
     term_weights: Tensor,
     smoothing: float,
     evidential: bool,
+    by_softmax: bool,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Return the terms' sums, the gradient for each logit, and that for a shift of all logits.
 
@@ -254,6 +262,9 @@ def _chunk_loss(
         to_target = to_target + w_consistency * (
             target_probability * (1 + target_gap - mean_gap) - target_probability.flip(0)
         )
+    elif by_softmax:
+        probability = exponentials.div_(partition)
+        to_logits = probability * w_entropy
     else:
         to_logits = exponentials.mul_(w_entropy / partition)
     to_logits -= w_entropy * (smoothing / size)
@@ -262,28 +273,39 @@ def _chunk_loss(
         excess = logits.relu_()  # α − 1
         excess_sum = excess.sum(-1, keepdim=True)
         strength = size + excess_sum
-        squares = torch.linalg.vector_norm(excess, dim=-1, keepdim=True).square()
-        purity = (squares + 2 * excess_sum + size) / strength.square()  # Σp̂²
         target_alpha = target_logit.relu() + 1
-        error = 1 - 2 * target_alpha / strength + purity
+        if by_softmax:
+            target_share = target_probability
+            purity = torch.linalg.vector_norm(probability, dim=-1, keepdim=True).square()  # Σp̂²
+        else:
+            target_share = target_alpha / strength
+            squares = torch.linalg.vector_norm(excess, dim=-1, keepdim=True).square()
+            purity = (squares + 2 * excess_sum + size) / strength.square()
+        error = 1 - 2 * target_share + purity
         variance = (1 - purity) / (strength + 1)
         uncertainty = size / strength
         text_only = text_uncertainty.unsqueeze(-1)
         raised = increase(uncertainty, text_only)
 
-        # Every term reaches α through S, Σα² or the target's α.
         to_purity = w_error - w_variance / (strength + 1)
         to_uncertainty = w_uncertainty + w_increase * (raised > 0) / (text_only + EPSILON)
-        to_strength = (
-            2 * w_error * target_alpha / strength - 2 * to_purity * purity
-        ) / strength - (
-            to_uncertainty * uncertainty / strength + w_variance * variance / (strength + 1)
-        )
-        slope = 2 * to_purity / strength.square()
-        to_target_alpha = (target_logit > 0) * (-2 * w_error / strength)
+        to_strength = -to_uncertainty * uncertainty / strength
+        to_strength = to_strength - w_variance * variance / (strength + 1)
+        # p̂ is a share of a sum, and all that is in the sum gets this part of its gradient.
+        to_sum = 2 * (w_error * target_share - to_purity * purity)
+        slope = to_target_alpha = torch.zeros_like(top)
+        if by_softmax:
+            to_logits.addcmul_(probability, to_sum + 2 * to_purity * probability)
+            to_target = to_target + target_share * (
+                to_sum + 2 * to_purity * target_share - 2 * w_error
+            )
+        else:
+            to_strength = to_strength + to_sum / strength
+            slope = 2 * to_purity / strength.square()
+            to_target_alpha = (target_logit > 0) * (-2 * w_error / strength)
+            to_logits.addcmul_(excess, slope)
         to_target = to_target + to_target_alpha
         to_target = to_target + (target_logit > 0) * (to_strength + slope * target_alpha)
-        to_logits.addcmul_(excess, slope)
         positive = excess.sign_()
         to_logits.addcmul_(positive, to_strength + slope)
         if shift is not None:

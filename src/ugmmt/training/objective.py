@@ -21,6 +21,7 @@ class Objective(nn.Module):
         self.model = model
         self._settings = settings
         self._dtype = dtype
+        by_softmax = settings.expected == "softmax"
         self._loss = UncertaintyGuidedLoss(
             lambda_theta=settings.lambda_theta,
             lambda_error=settings.lambda_error,
@@ -31,11 +32,11 @@ class Objective(nn.Module):
             evidence_terms=settings.evidence_terms,
             uncertainty_term=settings.uncertainty_term,
             increase_term=settings.increase_term,
-            expected="softmax" if settings.expected == "softmax" else "dirichlet",
+            expected="softmax" if by_softmax else "dirichlet",
             text_only_gradient=settings.text_only_gradient,
         )
         evidential = any(self._loss._weights(1.0)[1:])
-        self._head = Head(settings.label_smoothing, evidential, dtype, compiled)
+        self._head = Head(settings.label_smoothing, evidential, dtype, compiled, by_softmax)
         self._text_only = None
         if settings.increase_term:
             self._text_only = TextOnlyPass(
@@ -53,8 +54,8 @@ class Objective(nn.Module):
 
     @property
     def fused(self) -> bool:
-        """The other readings of the paper take the plain loss, on whole logits."""
-        return self._settings.expected == "dirichlet" and not self._settings.text_only_gradient
+        """A gradient through the text-only pass takes the plain loss, on whole logits."""
+        return not self._settings.text_only_gradient
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the loss and each of `TERMS`, summed over the batch's target tokens."""

@@ -161,10 +161,8 @@ def resolve_settings(
         raise UgmmtError("A backbone takes only ugmmt's own fusions. Use early or gated.")
     if settings.start_from and settings.backbone:
         raise UgmmtError("Set start_from or backbone, not both.")
-    if settings.consistency and (settings.expected == "softmax" or settings.text_only_gradient):
-        raise UgmmtError(
-            "expected=softmax and text_only_gradient do not work with R-Drop. Set consistency=0."
-        )
+    if settings.consistency and settings.text_only_gradient:
+        raise UgmmtError("text_only_gradient does not work with R-Drop. Set consistency=0.")
     return settings
 
 

@@ -6,8 +6,8 @@ enum { CROSS_ENTROPY, ERROR, VARIANCE, UNCERTAINTY, INCREASE, CONSISTENCY, TERM_
 
 /* Overwrite `logits` with the gradient of the loss, and return that for a shift of them all. */
 INLINE float row_loss(float *restrict logits, float *restrict exponentials, int64_t size,
-                      int64_t target, const float *weights, double smoothing, double text_only,
-                      float *terms) {
+                      int64_t target, const float *weights, double smoothing, int64_t by_softmax,
+                      double text_only, float *terms) {
     float top = maximum(logits, size);
     float partition = 0, sum = 0, excess_sum = 0, squares = 0, positives = 0;
     EACH(token, size) {
@@ -21,31 +21,44 @@ INLINE float row_loss(float *restrict logits, float *restrict exponentials, int6
     double target_logit = logits[target], target_alpha = fmax(target_logit, 0) + 1;
     double strength = (double)size + excess_sum;
     double purity = (squares + 2.0 * excess_sum + size) / (strength * strength);
+    double target_share = target_alpha / strength;
+    if (by_softmax) {
+        squares = 0;
+        EACH(token, size) squares += exponentials[token] * exponentials[token];
+        purity = squares / partition / partition, target_share = exponentials[target] / partition;
+    }
     double variance = (1 - purity) / (strength + 1), uncertainty = size / strength;
     double increase = fmax(uncertainty / text_only - 1, 0);
     terms[CROSS_ENTROPY] =
         top + log(partition) - (1 - smoothing) * target_logit - smoothing * sum / size;
-    terms[ERROR] = 1 - 2 * target_alpha / strength + purity;
+    terms[ERROR] = 1 - 2 * target_share + purity;
     terms[VARIANCE] = variance;
     terms[UNCERTAINTY] = uncertainty;
     terms[INCREASE] = increase;
 
-    /* Every evidential term reaches α through S, Σα² or the target's α. */
     double to_purity = weights[ERROR] - weights[VARIANCE] / (strength + 1);
     double to_uncertainty =
         weights[UNCERTAINTY] + (increase > 0 ? weights[INCREASE] / text_only : 0);
     double to_strength =
-        (2 * weights[ERROR] * target_alpha / strength - 2 * to_purity * purity) / strength -
-        to_uncertainty * uncertainty / strength - weights[VARIANCE] * variance / (strength + 1);
-    double to_target_alpha = target_logit > 0 ? -2 * weights[ERROR] / strength : 0;
-    float slope = 2 * to_purity / (strength * strength), step = to_strength + slope;
-    float scale = weights[CROSS_ENTROPY] / partition;
-    float floor = weights[CROSS_ENTROPY] * smoothing / size;
-    EACH(token, size) {
-        float logit = logits[token];
-        logits[token] = scale * exponentials[token] - floor + (logit > 0 ? step + slope * logit : 0);
+        -to_uncertainty * uncertainty / strength - weights[VARIANCE] * variance / (strength + 1);
+    /* p̂ is a share of a sum, and all that is in the sum gets this part of its gradient. */
+    double to_sum = 2 * (weights[ERROR] * target_share - to_purity * purity);
+    double to_target = -weights[CROSS_ENTROPY] * (1 - smoothing), to_target_alpha = 0;
+    float scale = weights[CROSS_ENTROPY] / partition, slope = 0, curve = 0;
+    if (by_softmax) {
+        scale += to_sum / partition, curve = 2 * to_purity / partition / partition;
+        to_target -= 2 * weights[ERROR] * target_share;
+    } else {
+        to_strength += to_sum / strength, slope = 2 * to_purity / (strength * strength);
+        to_target_alpha = target_logit > 0 ? -2 * weights[ERROR] / strength : 0;
     }
-    logits[target] += to_target_alpha - weights[CROSS_ENTROPY] * (1 - smoothing);
+    float step = to_strength + slope, floor = weights[CROSS_ENTROPY] * smoothing / size;
+    EACH(token, size) {
+        float logit = logits[token], exponential = exponentials[token];
+        logits[token] = (scale + curve * exponential) * exponential - floor +
+                        (logit > 0 ? step + slope * logit : 0);
+    }
+    logits[target] += to_target + to_target_alpha;
     return slope * excess_sum + step * positives + to_target_alpha;
 }
 
@@ -76,8 +89,8 @@ INLINE float disagreement(const float *restrict one, const float *restrict other
 /* `products` is [passes, rows, size], with one pass or two. `scratch` is [5, size]. */
 KERNEL void loss(void *products, int64_t in_bfloat16, int64_t passes, int64_t rows, int64_t size,
                  const float *bias, const float *shifts, const int64_t *targets,
-                 const float *text_only, const float *weights, double smoothing, float *scratch,
-                 float *terms, float *to_shifts) {
+                 const float *text_only, const float *weights, double smoothing,
+                 int64_t by_softmax, float *scratch, float *terms, float *to_shifts) {
     float *pulls = scratch + 2 * size, *exponentials = scratch + 4 * size, consistency = 0;
     EACH(row, rows) {
         EACH(pass, passes) {
@@ -96,8 +109,9 @@ KERNEL void loss(void *products, int64_t in_bfloat16, int64_t passes, int64_t ro
             if (targets[row] < 0) {
                 memset(logits, 0, size * sizeof *logits);
             } else {
-                to_shifts[line] = row_loss(logits, exponentials, size, targets[row], weights,
-                                           smoothing, text_only[line], terms + line * TERM_COUNT);
+                to_shifts[line] =
+                    row_loss(logits, exponentials, size, targets[row], weights, smoothing,
+                             by_softmax, text_only[line], terms + line * TERM_COUNT);
                 terms[line * TERM_COUNT + CONSISTENCY] = consistency;
                 if (passes == 2) EACH(token, size) logits[token] += pulls[pass * size + token];
             }

@@ -16,6 +16,7 @@ def loss_in_place(
     text_uncertainty: Tensor,
     term_weights: Tensor,
     smoothing: float,
+    by_softmax: bool = False,
 ) -> tuple[Tensor, Tensor]:
     """Turn `products` into their gradient. Return each row's terms and its shift's gradient.
 
@@ -38,6 +39,7 @@ def loss_in_place(
         dense(text_uncertainty),
         dense(term_weights),
         float(smoothing),
+        int(by_softmax),
         terms.new_empty(5, size),
         terms,
         to_shift,
