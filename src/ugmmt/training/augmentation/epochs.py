@@ -141,8 +141,9 @@ class Augmenter:
         """Return each row's source and target, as numbers of languages."""
         count, settings = self._row_count, self._settings
         others = np.array(list(permutations(range(len(self._languages)), 2))[1:])
-        weights = np.where(others[:, 0] == 0, _FROM_THE_SOURCE, 1)
-        source, target = rng.choice(others, count, p=weights / weights.sum()).T
+        # Not `choice` with weights: it would draw even for two languages, and move every batch.
+        others = others.repeat(np.where(others[:, 0] == 0, _FROM_THE_SOURCE, 1), axis=0)
+        source, target = others[rng.integers(len(others), size=count)].T
         focusing = epoch > settings.epochs * (1 - settings.focus_share)
         other = rng.random(count) < (0 if focusing else self._other_share)
         other &= self._present[source, np.arange(count)] & self._present[target, np.arange(count)]
