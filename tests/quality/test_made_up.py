@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ugmmt import Translator
-from ugmmt.backends.base import Term
+from ugmmt.backends.base import Hypothesis, Term
 from ugmmt.passage import Part, Passage
 from ugmmt.quality.made_up import made_up_words
 from ugmmt.text.restoring import SourceSentence
@@ -11,9 +11,9 @@ from ugmmt.text.restoring import SourceSentence
 KNOWN = {"l", "homme", "voit", "des", "il", "vient", "de"}
 
 
-def passage(source, translation, terms=(), copied=()):
-    words = [(word, [] if word in copied else [0]) for word in translation.split()]
-    return Passage(source, (Part(SourceSentence(source), terms=terms, words=words),))
+def passage(source, translation, terms=()):
+    part = Part(SourceSentence(source), terms=terms, hypothesis=Hypothesis.unscored(translation))
+    return Passage(source, (part,))
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def passage(source, translation, terms=(), copied=()):
     [
         (passage("He was just mugged.", "Il vient de meuger."), ["meuger"]),
         (passage("The man sees Zork.", "L'homme voit Zork."), []),
-        (passage("The man sees ⟦0⟧.", "L'homme voit Zork.", copied=["Zork."]), []),
+        (passage("The man sees ⟦0⟧.", "L'homme voit ⟦0⟧."), []),
         (passage("He sees chairs.", "Il voit des fauteuils.", (Term(8, 14, "fauteuil"),)), []),
         (passage("He sees chairs.", "Il voit des fauteuils."), ["fauteuils"]),
         (replace(passage("He sees chairs.", "Il voit des fauteuils."), given="Any."), []),
@@ -36,3 +36,17 @@ def test_a_line_with_a_made_up_word_is_flagged_and_names_it():
     word = record.translation.split()[-1].rstrip(".")
     assert record.review and record.confidence < 0.5
     assert f"The model may have made up: {word}." in record.reasons
+
+
+@pytest.mark.parametrize("model", ["en-de", "en-fr"])
+def test_what_is_put_back_into_a_translation_is_not_made_up(model):
+    texts = [
+        "A man is talking to {customer}.",
+        "A <strong>brown</strong> dog runs on the grass.",
+        '<span class="caption">A dog runs on the grass.</span>',
+        "A woman named Zorkina is reading a book.",
+        "A man looks at https://example.org/gallery on a laptop.",
+        "A man &amp; a woman sit in a caf&eacute;.",
+    ]
+    for record in Translator.load(model, device="cpu").translate(texts):
+        assert not [reason for reason in record.reasons if "made up" in reason]

@@ -7,6 +7,7 @@ from collections.abc import Container
 
 from ugmmt.passage import Passage
 from ugmmt.text.lexicon import words_of
+from ugmmt.text.marks import UNKNOWN
 
 # With richer inflection, or with no spaces, most right words would be new too.
 LANGUAGES = ("de", "fr", "en")
@@ -19,15 +20,17 @@ def made_up_words(passage: Passage, known: Container[str]) -> list[str]:
         return []
     found = []
     for part in passage.parts:
-        source = set(words_of(part.sentence.text.casefold()))
+        if part.hypothesis is None:
+            continue
+        texts = [part.sentence.text, *(span.text for span in part.sentence.spans)]
+        source = set(words_of(" ".join(texts).casefold()))
         stems = tuple(
             word[:_STEM_LETTERS] for term in part.terms for word in words_of(term.target.casefold())
         )
+        # The final words also hold what was put back: fields, tags, names and escapes.
         found += [
             word
-            for written, steps in part.words
-            if steps
-            for word in words_of(written)
+            for word in words_of(part.hypothesis.text.replace(UNKNOWN, ""))
             if (folded := word.casefold()) not in known
             and folded not in source
             and not folded.startswith(stems)
