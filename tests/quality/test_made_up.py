@@ -4,6 +4,7 @@ import pytest
 
 from ugmmt import Translator
 from ugmmt.backends.base import Hypothesis, Term
+from ugmmt.backends.neural.backend import NeuralBackend
 from ugmmt.passage import Part, Passage
 from ugmmt.quality.made_up import made_up_words
 from ugmmt.text.restoring import SourceSentence
@@ -31,7 +32,13 @@ def test_only_a_new_word_of_the_models_own_is_made_up(written, expected):
     assert made_up_words(written, KNOWN) == expected
 
 
-def test_a_line_with_a_made_up_word_is_flagged_and_names_it():
+def test_a_line_with_a_made_up_word_is_flagged_and_names_it(monkeypatch):
+    def generate(backend, sentences, *_):
+        return [[each] for each in backend.score(sentences, ["Je viens de meuger."])]
+
+    # Which words a model makes up changes with its weights.
+    monkeypatch.setattr(NeuralBackend, "generate", generate)
+    monkeypatch.setattr(NeuralBackend, "search", generate)
     (record,) = Translator.load("en-fr", device="cpu").translate(["I was just mugged."])
     word = record.translation.split()[-1].rstrip(".")
     assert record.review and record.confidence < 0.5
