@@ -18,6 +18,7 @@ from ensemble import backend_for
 from ugmmt.backends.base import Sentence
 from ugmmt.data.prepared import PreparedData
 from ugmmt.progress import progress
+from ugmmt.text.lexicon import words_of
 
 ROWS_AT_ONCE = 2000
 # Of each of the two captions, beyond the words that they share.
@@ -68,6 +69,7 @@ def main() -> None:
     data = arguments.data
     backend = backend_for(data, arguments.models, arguments.length_penalty)
     captions = spliced(data.split("train").texts[data.source], arguments.captions, Random(1))
+    written = set(words_of(" ".join(data.split("train").texts[data.target])))
     added = []
     with progress("Translating, captions", len(captions)) as advance:
         for start in range(0, len(captions), ROWS_AT_ONCE):
@@ -76,7 +78,8 @@ def main() -> None:
             added += [
                 (text, best.text)
                 for text, (best,) in zip(texts, found, strict=True)
-                if not best.cut_off
+                # A word that no person wrote is mostly a rare one, garbled.
+                if not best.cut_off and written.issuperset(words_of(best.text))
             ]
             advance(len(texts))
     arguments.out.mkdir(parents=True, exist_ok=True)
