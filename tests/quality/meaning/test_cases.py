@@ -8,12 +8,14 @@ import pytest
 
 from ugmmt import Translator
 
-LOSSES = ("negation", "number", "lost not", "wrong number", "dropped clause", "untranslated")
 with Path(__file__).with_name("meaning.tsv").open(encoding="utf-8") as file:
     CASES = [
-        case
-        for case in csv.DictReader(file, delimiter="\t")
-        if case["kind"] in LOSSES and (case["model"] != "t5-small" or case["command"] == "score")
+        pytest.param(
+            case,
+            id=case["translation"],
+            marks=pytest.mark.xfail(bool(why := case["missed_because"]), reason=why, strict=True),
+        )
+        for case in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
     ]
 
 
@@ -23,7 +25,7 @@ def translator(model):
     return Translator.load("en-de" if model == "t5-small" else model, device="cpu")
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["translation"])
-def test_a_lost_negation_number_or_clause_is_flagged_with_little_confidence(case):
+@pytest.mark.parametrize("case", CASES)
+def test_a_wrong_translation_is_flagged_with_little_confidence(case):
     (record,) = translator(case["model"]).score([case["text"]], [case["translation"]])
     assert record.review and record.confidence < 0.5
