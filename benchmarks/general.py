@@ -1,8 +1,9 @@
-"""The general model through `ugmmt translate`, beside its untouched backbones in CTranslate2.
+"""The general model through `ugmmt translate`, on shop, software and general text.
 
     OMP_NUM_THREADS=1 python benchmarks/general.py --data ../shared/data --work WORK
 
-WORK keeps the backbones' translations, so that a second run redoes only ours.
+`--peers` adds the untouched backbones in CTranslate2. WORK keeps their translations, so that a
+second run redoes only ours. A set that is not run keeps its figures in the report.
 """
 
 import argparse
@@ -23,13 +24,20 @@ from sentencepiece import SentencePieceProcessor
 
 from ugmmt.backends.terms import find_term
 from ugmmt.evaluation.metrics.confidence import auroc
+from ugmmt.text.address import is_informal
 
 LANGUAGES = {"de": "German", "fr": "French"}
-SETS = ("tatoeba-val", "flores-dev")
+GENERAL_SETS = ("tatoeba-val", "flores-dev")
+SETS = ("products", "shop", "software", "formal", "informal", *GENERAL_SETS)
 BACKBONES = ("t5-small", "t5-base")
 # Every fifth line only: all of them take 25 minutes.
 SAMPLED = {("t5-base", "flores-dev"): 5}
 BAD_BELOW_CHRF = 50
+FORMAL = {
+    # At a sentence's start, "Sie" and "Ihr" may be "she" and "her".
+    "de": re.compile(r"(?<=[\w,] )(?:Sie|Ihnen|Ihre?[mnrs]?)\b"),
+    "fr": re.compile(r"(?i)(?<!rendez-)\b(?:vous|vos|v[oô]tres?)\b"),
+}
 # Common nouns, and a part of each usual translation. Model-written.
 NOUNS = {
     row.split()[0]: dict(zip(LANGUAGES, row.split()[1:], strict=True))
@@ -66,7 +74,11 @@ def pairs_of(data: Path, name: str, language: str) -> list[tuple[str, str]]:
 
     if name == "flores-dev":
         return list(zip(lines(f"{name}.en"), lines(f"{name}.{language}"), strict=True))
-    return tatoeba_pairs(data, language)
+    if name == "tatoeba-val":
+        return tatoeba_pairs(data, language)
+    file = f"val/{name}.{language}.tsv"
+    rows = [line.split("\t") for line in lines(file)] if (data / "general" / file).exists() else []
+    return [(row[0], row[1]) for row in rows]
 
 
 def untouched(work: Path, name: str, language: str, sources: list[str], kept: Path) -> Any:
@@ -88,7 +100,11 @@ def untouched(work: Path, name: str, language: str, sources: list[str], kept: Pa
 
 def ours(model: str, language: str, sources: list[str], stem: Path, *options: Any) -> Any:
     source, output = Path(f"{stem}.txt"), Path(f"{stem}.jsonl")
-    source.write_text("\n".join(sources) + "\n", "utf-8")
+    if "software" in stem.name:
+        source = Path(f"{stem}.json")
+        source.write_text(json.dumps({f"key{n}": text for n, text in enumerate(sources)}))
+    else:
+        source.write_text("\n".join(sources) + "\n", "utf-8")
     output.unlink(missing_ok=True)
     started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     model = model.format(language=language)
@@ -114,8 +130,23 @@ def scores(system: Any, references: list[str]) -> dict[str, Any]:
             for text, reference in zip(translations, references, strict=True)
         ]
         for field, sign in (("uncertainty", -1), ("log_probability", 1)):
-            figures[f"auroc_{field}"] = round(auroc([sign * r[field] for r in records], good), 3)
+            figures[f"auroc_{field}"] = round(
+                auroc([sign * (r[field] or 0) for r in records], good), 3
+            )
+        figures["flagged"] = round(sum(bool(r["review"]) for r in records) / len(records), 3)
     return figures
+
+
+def address(translations: list[str], references: list[str], language: str, name: str) -> Any:
+    """Where the reference addresses the reader, count lines with that form and not the other."""
+
+    def forms(text: str) -> set[str]:
+        found = {"formal": FORMAL[language].search(text), "informal": is_informal(text, language)}
+        return {form for form, has in found.items() if has}
+
+    pairs = zip(translations, references, strict=True)
+    right = [forms(text) == {name} for text, reference in pairs if name in forms(reference)]
+    return {"right": sum(right), "of": len(right)}
 
 
 def structure(model: str, language: str, sources: list[str], work: Path) -> dict[str, Any]:
@@ -165,34 +196,45 @@ def main() -> None:
     parser.add_argument("--model", default="general", help="may hold {language}")
     parser.add_argument("--out", type=Path, default=Path("results/general.json"))
     parser.add_argument("--targets", nargs="+", default=list(LANGUAGES), choices=LANGUAGES)
+    parts = [*SETS, "structure"]
+    parser.add_argument("--sets", nargs="+", default=parts, choices=parts)
+    parser.add_argument("--peers", action="store_true")
     options = parser.parse_args()
-    work, model = options.work, options.model
-    work.mkdir(parents=True, exist_ok=True)
+    options.work.mkdir(parents=True, exist_ok=True)
 
     for language in options.targets:
-        report: dict[str, Any] = {}
-        ours(model, language, ["The first use converts the model."], work / "first")
-        every_source = []
-        for name in SETS:
-            sources, references = map(
-                list, zip(*pairs_of(options.data, name, language), strict=True)
-            )
-            every_source += sources
-            general = ours(model, language, sources, work / f"general.{name}.{language}")
-            figures = report[name] = {"general": scores(general, references)}
-            for backbone in BACKBONES:
-                step = SAMPLED.get((backbone, name), 1)
-                kept = work / f"{backbone}.{name}.{language}.json"
-                theirs = untouched(work, backbone, language, sources[::step], kept)
-                figures[backbone] = scores(theirs, references[::step])
-                if step > 1:
-                    same = sacrebleu.corpus_bleu(
-                        general["translations"][::step], [references[::step]]
-                    )
-                    figures[backbone]["general_bleu_on_these_lines"] = round(same.score, 2)
-        report["structure"] = structure(model, language, every_source, work)
-        others = json.loads(options.out.read_text()) if options.out.exists() else {}
-        write_report(options.out, others | {language: report})
+        first = options.work / f"first.{language}"
+        ours(options.model, language, ["The first use converts the model."], first)
+        for name in options.sets:
+            if figures := measured(options, name, language):
+                report = json.loads(options.out.read_text()) if options.out.exists() else {}
+                report.setdefault(language, {}).setdefault(name, {}).update(figures)
+                write_report(options.out, report)
+
+
+def measured(options: Any, name: str, language: str) -> dict[str, Any]:
+    work, model = options.work, options.model
+    if name == "structure":
+        pairs = [pair for each in GENERAL_SETS for pair in pairs_of(options.data, each, language)]
+        return structure(model, language, [source for source, _ in pairs], work)
+    if not (pairs := pairs_of(options.data, name, language)):
+        return {}
+    sources, references = map(list, zip(*pairs, strict=True))
+    asked = ("--formality", "informal") if name == "informal" else ()
+    general = ours(model, language, sources, work / f"general.{name}.{language}", *asked)
+    figures = {"general": scores(general, references)}
+    if name in ("formal", "informal"):
+        figures["address"] = address(general["translations"], references, language, name)
+    for backbone in BACKBONES:
+        step = SAMPLED.get((backbone, name), 1)
+        if step > 1:
+            same = sacrebleu.corpus_bleu(general["translations"][::step], [references[::step]])
+            figures["general"][f"bleu_on_the_lines_of_{backbone}"] = round(same.score, 2)
+        if options.peers:
+            kept = work / f"{backbone}.{name}.{language}.json"
+            theirs = untouched(work, backbone, language, sources[::step], kept)
+            figures[backbone] = scores(theirs, references[::step])
+    return figures
 
 
 if __name__ == "__main__":

@@ -24,10 +24,10 @@ class Shouting:
     def texts(self):
         return [text for batch in self.batches for text in batch]
 
-    def translate(self, texts, images=None, *, beam=5, glossary=None, alternatives=0):
+    def translate(self, texts, images=None, **options):
         return self.score(texts, [text.upper() for text in texts], images)
 
-    def score(self, texts, translations, images=None):
+    def score(self, texts, translations, images=None, *, software=False):
         if self.stop_at in texts:
             raise KeyboardInterrupt
         if os.environ.get("HANG_AT") in texts:

@@ -67,10 +67,10 @@ class FakeTranslator:
         self.gate = threading.Event()
         self.gate.set()
 
-    def translate(self, texts, images=None, *, beam=5, glossary=None, alternatives=0):
+    def translate(self, texts, images=None, **options):
         return self.score(texts, [" ".join(text.split()[::-1]) for text in texts], images)
 
-    def score(self, texts, translations, images=None):
+    def score(self, texts, translations, images=None, *, software=False):
         self.batches.append(list(texts))
         self.threads.add(threading.get_ident())
         assert self.gate.wait(120)

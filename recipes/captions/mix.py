@@ -9,9 +9,9 @@ from random import Random
 from typing import NamedTuple
 
 import simplemma
+from everyday import clean_tatoeba, varied
 from multi30k import Row, descriptions, pairs, read
 
-from examples import clean_tatoeba, varied
 from ugmmt.backends.general.typography import typeset
 from ugmmt.text.lexicon import words_of
 

@@ -3,50 +3,47 @@
 python teacher.py DATA LANGUAGE OUT
 """
 
-import json
 import sys
-import tempfile
 from pathlib import Path
+from random import Random
 
 import torch
-import torch.nn.functional as F
-from export import describe
 from multi30k import pairs
-from network import PAD, Network
-from safetensors.torch import save_file
-from train import BATCHES_AN_UPDATE, batches, optimiser_of
 
-from ugmmt.backends.general.backend import ADAPTER
+from ugmmt.backends.general.adapter import FILE_NAME
+from ugmmt.backends.general.cache import SUBWORDS, backbone_folder
+from ugmmt.backends.general.folder import Folder
+from ugmmt.backends.general.vocabulary import Vocabulary
+from ugmmt.training import checkpoint
 from ugmmt.training.allocator import keep_freed_memory
+from ugmmt.training.general.fitting import encoded, epoch, fit
+from ugmmt.training.general.network import Network
 
 BACKBONE, REVISION = "google-t5/t5-small", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"
-WARM_UP = 20
+RANK, MOST_TOKENS, UPDATE_TOKENS, WARM_UP = 16, 200, 1120, 20
 
 
 def main(data: Path, language: str, out: Path) -> None:
     keep_freed_memory()
     torch.manual_seed(1)
-    with tempfile.TemporaryDirectory() as folder:
-        lines = (json.dumps([language, *row[:2]]) + "\n" for row in pairs(data, language))
-        (examples := Path(folder, "examples.jsonl")).write_text("".join(lines))
-        epoch = batches(examples)
-    network = Network(BACKBONE, REVISION)
-    optimiser = optimiser_of({n: w for n, w in network.named_parameters() if w.requires_grad})
-    updates = len(epoch) // BATCHES_AN_UPDATE
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda update: min((update + 1) / WARM_UP, 1, 1.4 * (1 - update / updates))
+    backbone = backbone_folder(BACKBONE, REVISION)
+    vocabulary = Vocabulary(backbone / SUBWORDS)
+    tokens = (
+        (vocabulary.source(source, language), vocabulary.target(target))
+        for source, target, *_ in pairs(data, language)
     )
-    for update in range(updates):
-        for sources, targets in epoch[update * BATCHES_AN_UPDATE :][:BATCHES_AN_UPDATE]:
-            loss = F.cross_entropy(network(sources, targets), targets[targets != PAD])
-            loss.backward()
-        optimiser.step()
-        optimiser.zero_grad()
-        schedule.step()
-        print(f"{update + 1}/{updates} {loss.item():.3f}", flush=True)
+    updates = epoch(encoded(tokens, vocabulary, MOST_TOKENS), Random(1), UPDATE_TOKENS)
+    network = Network(backbone, vocabulary, RANK)
+
+    def share_of_rate(done: int) -> float:
+        return min((done + 1) / WARM_UP, 1, 1.4 * (1 - done / len(updates)))
+
     out.mkdir(parents=True, exist_ok=True)
-    save_file(network.adapter(), out / ADAPTER)
-    describe(out, language, BACKBONE, REVISION)
+    for position, loss in fit(network, updates, share_of_rate, out):
+        print(f"{position.updates}/{len(updates)} {loss:.3f}", flush=True)
+    network.adapter().save(out / FILE_NAME)
+    Folder(out, "en", language, BACKBONE, REVISION, takes_hints=False).describe()
+    (out / checkpoint.FILE_NAME).unlink()
 
 
 if __name__ == "__main__":

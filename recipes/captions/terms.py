@@ -10,11 +10,11 @@ from random import Random
 import spacy
 from augment import Augmenter, Edits
 from corpus import Pair, align
+from everyday import clean_tatoeba, varied
 from multi30k import Row, pairs, write
 from nouns import Genders
 from phrases import coverage, parse
 
-from examples import clean_tatoeba, varied
 from ugmmt.senses.inventory import Inventory
 from ugmmt.text.inline_terms import with_term
 

@@ -1,4 +1,4 @@
-"""Tatoeba, NTREX and the written sentences as clean pairs with word links.
+"""Tatoeba, NTREX and the written lines as clean pairs with word links.
 
 python corpus.py DATA WORK
 """
@@ -13,8 +13,10 @@ import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 LANGUAGES = ("de", "fr")
+TATOEBA, SHORTEST = 50_000, 24
 HERE = Path(__file__).parent
 WORD = re.compile(r"\w+|[^\w\s]")
 _PLAIN = str.maketrans(dict.fromkeys("‘’‚′", "'") | dict.fromkeys("“”„‟«»", '"') | {"…": "..."})
@@ -57,6 +59,15 @@ def spelt(target: str, source: str, language: str) -> str:
     return target
 
 
+def is_informal(target: str, language: str) -> bool:
+    return bool(_INFORMAL[language].search(target))
+
+
+def addresses_nobody(source: str, target: str, language: str) -> bool:
+    """Return whether the translation would be the same for du as for Sie."""
+    return not (_YOU.search(source) or is_formal(target, language) or is_informal(target, language))
+
+
 def is_formal(target: str, language: str) -> bool:
     return bool(_FORMAL[language].search(target)) and not _INFORMAL[language].search(target)
 
@@ -90,9 +101,18 @@ def ntrex(data: Path, language: str) -> list[tuple[str, str]]:
     ]
 
 
-def written(language: str, file: str = "written.tsv") -> list[tuple[str, str]]:
-    rows = (line.split("\t") for line in (HERE / file).read_text("utf-8").splitlines())
-    return [(row[0], row[1 + LANGUAGES.index(language)]) for row in rows]
+def written(language: str) -> list[tuple[str, str, str]]:
+    """Return each line's origin (`file/kind`), its English and its translation."""
+    return [
+        (f"{path.stem}/{kind}", plain(english), plain(sides[LANGUAGES.index(language)]))
+        for path in sorted(HERE.glob("written/*.tsv"))
+        for kind, english, *sides in rows_of(path)
+    ]
+
+
+def rows_of(path: Path) -> list[list[str]]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        return [line.rstrip("\n").split("\t") for line in lines]
 
 
 def align(pairs: list[tuple[str, str]]) -> list[list[list[int]]]:
@@ -127,12 +147,9 @@ def load(work: Path, language: str) -> list[Pair]:
 
 def main(data: Path, work: Path) -> None:
     for language in LANGUAGES:
-        corpora = {
-            "tatoeba": tatoeba(data, language),
-            "ntrex": ntrex(data, language),
-            "written": written(language),
-        }
-        rows = [(origin, *pair) for origin, pairs in corpora.items() for pair in pairs]
+        everyday = [pair for pair in tatoeba(data, language) if len(pair[0]) > SHORTEST]
+        rows = [("tatoeba", *pair) for pair in Random(1).sample(everyday, TATOEBA)]
+        rows += [("ntrex", *pair) for pair in ntrex(data, language)] + written(language)
         links = align([row[1:] for row in rows])
         aligned = [(*row, each) for row, each in zip(rows, links, strict=True)]
         (work / f"aligned.{language}.json").write_text(json.dumps(aligned))

@@ -1,4 +1,4 @@
-"""Generated text: sentences round a term, product titles, and lists of placeholders."""
+"""Generated text: sentences round a term, and lists of placeholders."""
 
 import re
 from itertools import count
@@ -7,7 +7,7 @@ from random import Random
 from corpus import HERE, LANGUAGES
 from nouns import Noun, is_regular, starts_with_vowel
 
-from ugmmt.backends.general.syntax import closing, opening, placeholder, with_term
+from ugmmt.backends.general.syntax import placeholder, with_term
 
 # A slot is the noun with a determiner, and in German a case; or a word for each gender.
 _FRAMES = (HERE / "frames.tsv").read_text("utf-8").replace("\t", "|").splitlines()
@@ -27,22 +27,6 @@ orange orangefarben orange orange
 purple violett violet violette
 beige beigefarben beige beige""".splitlines()
 ]
-_MATERIALS = {
-    "worn": "cotton|Baumwolle|coton,wool|Wolle|laine,linen|Leinen|lin,silk|Seide|soie,"
-    "fleece|Fleece|polaire,denim|Denim|jean",
-    "soft": "leather|Leder|cuir,velvet|Samt|velours,canvas|Segeltuch|toile,felt|Filz|feutre,"
-    "faux leather|Kunstleder|similicuir,organic cotton|Bio-Baumwolle|coton bio",
-    "hard": "stainless steel|Edelstahl|acier inoxydable,ceramic|Keramik|céramique,wooden|Holz|bois,"
-    "bamboo|Bambus|bambou,plastic|Kunststoff|plastique,glass|Glas|verre,brass|Messing|laiton",
-}
-_EXTRAS = {
-    "worn": "for women|für Damen|pour femme,for men|für Herren|pour homme,for kids|für Kinder|pour "
-    "enfant,with logo|mit Logo|avec logo,in size @|in Größe @|en taille @",
-    "soft": "with floral pattern|mit Blumenmuster|à motif floral,"
-    "with stripes|mit Streifen|à rayures",
-    "hard": "with gift box|mit Geschenkbox|avec coffret cadeau,"
-    "(set of @)|(Set mit @ Stück)|(lot de @)",
-}
 # Each @ becomes a placeholder, and {} a list of them.
 _LISTS = (HERE / "lists.tsv").read_text("utf-8").replace("\t", "|").splitlines()
 _CASES = ("nom", "acc", "dat", "gen")
@@ -99,17 +83,14 @@ class Templates:
     def __init__(self, nouns: list[Noun], language: str, random: Random) -> None:
         self._language, self._random, self._nouns = language, random, nouns
         self._side = 1 + LANGUAGES.index(language)
-        rows = [line.split("\t") for line in (HERE / "things.tsv").read_text("utf-8").splitlines()]
-        column = 2 * self._side
-        self._things = [(row[0], Noun(row[1], *row[column : column + 2])) for row in rows]
 
     def sentence(self) -> tuple[str, str]:
         random, language = self._random, self._language
         source, target = self._pick(_FRAMES)
-        noun = random.choice(self._nouns) if random.random() < 0.85 else self._thing()
+        noun = random.choice(self._nouns)
         if not is_regular(noun.lemma, noun.gender, language):
             return self.sentence()
-        english = random.choice([noun, self._thing(), random.choice(self._nouns)]).english
+        english = random.choice([noun, noun, random.choice(self._nouns)]).english
         colour = random.choice(_COLOURS) if random.random() < 0.25 else None
         gender = noun.gender if random.random() < 0.75 else None
         phrase = with_term(english, noun.lemma, gender, language)
@@ -127,47 +108,12 @@ class Templates:
         source = source.format(a=f"{article} {phrase}", the=f"the {phrase}", this=f"this {phrase}")
         return _capitalised(source), _capitalised(re.sub(r"\{(.*?)\}", fill, target))
 
-    def title(self) -> tuple[str, str]:
-        random = self._random
-        kind, noun = random.choice(self._things)
-        english = noun.english
-        if required := random.random() < 0.3:
-            noun = random.choice([noun, self._thing(), random.choice(self._nouns)])
-            english = with_term(
-                english, noun.lemma, random.choice([noun.gender, None]), self._language
-            )
-        source, target = english, noun.lemma
-        if random.random() < 0.6:
-            material = self._pick(_MATERIALS[kind].split(","))
-            source = f"{material[0]} {source}"
-            target += f" {'aus' if self._language == 'de' else 'en'} {material[1]}"
-        if random.random() < 0.7:
-            colour = random.choice(_COLOURS)
-            form = f"{opening(1)}{{}}{closing(1)}" if random.random() < 0.2 else "{}"
-            source = f"{form.format(colour[0])} {source}"
-            if self._language == "de":
-                adjective = colour[1] + _STRONG[noun.gender].split()[0]
-                target = f"{form.format(adjective)} {target}"
-            else:
-                adjective = form.format(colour[2 + (noun.gender == "f")])
-                target = target.replace(noun.lemma, f"{noun.lemma} {adjective}", 1)
-        if random.random() < 0.4:
-            extra = self._pick(_EXTRAS[kind].split(","))
-            source, target = f"{source} {extra[0]}", f"{target} {extra[1]}"
-        if not required and random.random() < 0.3:
-            source = title_case(source)
-        ending = random.choice(["", "", "", "", ", @", " - @"])
-        return _numbered(_capitalised(source) + ending), _numbered(_capitalised(target) + ending)
-
     def values(self) -> tuple[str, str]:
         source, target = self._pick(_LISTS)
         most = ", ".join("@" * self._random.randint(1, 15))
         conjunction = "und" if self._language == "de" else "et"
         source, target = source.format(f"{most} and @"), target.format(f"{most} {conjunction} @")
         return _numbered(source), _numbered(target)
-
-    def _thing(self) -> Noun:
-        return self._random.choice(self._things)[1]
 
     def _pick(self, rows: list[str]) -> tuple[str, str]:
         row = self._random.choice(rows).split("|")

@@ -21,7 +21,7 @@ from ugmmt.store.models import BUNDLED
 RISKS = {"general-de": 0.2, "general-fr": 0.2, "en-de": 0.15, "en-fr": 0.15}
 # general's German lines lie nearer to the risk, so fewer rows leave its threshold to chance.
 # The caption models know everyday words, so they don't take such sentences for foreign text.
-EVERYDAY_SENTENCES = {"general-de": 2600, "general-fr": 1000, "en-de": 1000, "en-fr": 1000}
+EVERYDAY_SENTENCES = {"general-de": 1200, "general-fr": 1000, "en-de": 1000, "en-fr": 1000}
 
 
 def everyday_rows(data: Path, target: str, count: int) -> list[Judged]:
@@ -38,6 +38,12 @@ def everyday_rows(data: Path, target: str, count: int) -> list[Judged]:
 
 def news_rows(data: Path, target: str) -> list[Judged]:
     return [Judged(source, reference=text) for source, text in ntrex(data, target, held_out=True)]
+
+
+def shop_rows(target: str) -> list[Judged]:
+    """Return model-written titles and descriptions that nothing was trained on."""
+    rows = (line.split("\t") for line in lines(Path(__file__).with_name("shop_lines.tsv")))
+    return [Judged(row[1], reference=row[{"de": 2, "fr": 3}[target]]) for row in rows]
 
 
 def caption_rows(data: Path, target: str) -> list[Judged]:
@@ -61,6 +67,7 @@ def main() -> None:
         translator = Translator.load(folder)
         rows = everyday_rows(arguments.data, translator.target, EVERYDAY_SENTENCES[name])
         rows += (news_rows if is_general else caption_rows)(arguments.data, translator.target)
+        rows += shop_rows(translator.target) if is_general else []
         print(name, calibrate(translator, rows, folder, risk=RISKS[name], open_domain=is_general))
 
 

@@ -29,9 +29,9 @@ def ntrex(data: Path, target: str, held_out: bool = False) -> list[Pair]:
 
 def written(target: str) -> list[Pair]:
     """Return the model-written texts of shops and programs that `general` learnt from."""
-    files = [Path(__file__).parents[1] / f"general/{name}.tsv" for name in ("written", "finishing")]
+    files = sorted(Path(__file__).parents[1].glob("general/written/*.tsv"))
     rows = [line.split("\t") for file in files for line in lines(file)]
-    return [(row[0], row[{"de": 1, "fr": 2}[target]]) for row in rows]
+    return [(row[1], row[{"de": 2, "fr": 3}[target]]) for row in rows]
 
 
 def multi30k(data: Path, target: str, split: str) -> list[Pair]:

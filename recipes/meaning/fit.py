@@ -107,7 +107,7 @@ def main() -> None:
         kinds = [(tatoeba(data, target), 60), (multi30k(data, target, "train"), 5)]
         path = BUNDLED / f"en-{target}" / FILE_NAME
     else:
-        kinds = [(tatoeba(data, target), 20), (ntrex(data, target), 2), (written(target) * 4, 0)]
+        kinds = [(tatoeba(data, target), 20), (ntrex(data, target), 2), (written(target), 0)]
         path = BUNDLED / "meaning" / f"en-{target}.safetensors"
     fit(kinds, (arguments.source, target)).save(path)
 

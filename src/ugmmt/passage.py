@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from ugmmt.backends.base import Hypothesis, Scores, Sentence, Term
+from ugmmt.backends.base import Hint, Hypothesis, Scores, Sentence, Style, Term
 from ugmmt.records import SenseChoice
 from ugmmt.text.restoring import SourceSentence
 from ugmmt.vision.inputs import ImageFeatures
@@ -19,6 +19,8 @@ class Part:
     terms: tuple[Term, ...] = ()
     term_options: tuple[tuple[str, ...], ...] = ()
     """For each term from a glossary, all that it offers for that word."""
+    hints: tuple[Hint, ...] = ()
+    context: Sentence | None = None
     senses: tuple[SenseChoice, ...] = ()
     hypothesis: Hypothesis | None = None
     words: Sequence[tuple[str, list[int]]] = ()
@@ -54,6 +56,7 @@ class Passage:
     """When scoring: the translation as it was given."""
     error: str | None = None
     """Why the text was refused."""
+    style: Style = Style()
 
     @property
     def translation(self) -> str:
@@ -66,7 +69,8 @@ class Passage:
 
     def request(self, part: Part) -> Sentence:
         """Return one of its parts as a backend reads it."""
-        return Sentence(part.sentence.text, self.picture.vector, part.terms, part.sentence.tags)
+        text, tags, picture = part.sentence.text, part.sentence.tags, self.picture.vector
+        return Sentence(text, picture, part.terms, tags, part.hints, self.style, part.context)
 
 
 def translatable(passages: Iterable[Passage]) -> list[tuple[Passage, Part]]:

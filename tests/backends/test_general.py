@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import ctranslate2
 import numpy as np
@@ -12,6 +13,7 @@ from tiny_general import WIDTH, save_general
 
 from ugmmt import Translator, UgmmtError, uncertainty
 from ugmmt.backends.base import Scores, Sentence
+from ugmmt.backends.general.adapter import Adapter
 from ugmmt.backends.general.engine import Decoded
 from ugmmt.backends.general.search import close_calls
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS, Vocabulary
@@ -143,6 +145,37 @@ def test_a_damaged_adapter_is_named(model_copy):
 def test_another_pair_of_languages_is_refused(built):
     with pytest.raises(UgmmtError, match="translates en to de"):
         open_backend(built[0] / "model", target="fr")
+
+
+def test_a_folder_of_the_first_version_scores_as_it_did(monkeypatch):
+    monkeypatch.chdir(Path(__file__).with_name("released_general"))
+    wanted, translator = (
+        json.loads(Path("expected.json").read_text("utf-8")),
+        Translator.load("model"),
+    )
+    records = translator.score(
+        *([each[side] for each in wanted] for side in ("source", "translation"))
+    )
+    for record, fields in zip(records, wanted, strict=True):
+        assert {name: getattr(record, name) for name in fields} == pytest.approx(fields, abs=0.05)
+    with pytest.raises(UgmmtError, match="has not learnt to choose a form of address"):
+        translator.translate(["Sit down."], formality="informal")
+
+
+def test_an_adapter_survives_its_int8_file(built, tmp_path):
+    adapter = Adapter.load(built[0] / "model/adapter.safetensors")
+    adapter.save(tmp_path / "adapter")
+    for name, (up, down) in Adapter.load(tmp_path / "adapter").factors.items():
+        np.testing.assert_allclose(up @ down, np.matmul(*adapter.factors[name]), atol=0.004)
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "named"),
+    [("EN", "DE", ("en", "de")), ("en-us", "de_ch", ("en-US", "de_CH"))],
+)
+def test_a_region_or_capitals_name_the_same_model(built, source, target, named):
+    translator = Translator.load(built[0] / "model", source=source, target=target)
+    assert (translator.source, translator.target) == named
 
 
 def test_a_runner_up_is_tried_only_where_the_greedy_path_stumbles_after_it():

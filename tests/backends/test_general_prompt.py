@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tiny_general import save_subwords
 
-from ugmmt.backends.base import Sentence, Term
+from ugmmt.backends.base import Candidate, Hint, Sentence, Style, Term
 from ugmmt.backends.general.prompt import Prompt
-from ugmmt.backends.general.typography import respell, typeset
+from ugmmt.backends.general.typography import typeset
 from ugmmt.backends.general.vocabulary import Vocabulary, spell
 
 
@@ -108,14 +110,29 @@ def test_no_word_repeats_more_than_in_the_source(vocabulary, source, written, tr
     assert Prompt(Sentence(source), "de", vocabulary).decode(written) == translation
 
 
-@pytest.mark.parametrize(
-    ("written", "source", "meant"),
-    [
-        ("Ästerreich, Äl und Äffnungszeiten", "", "Österreich, Öl und Öffnungszeiten"),
-        ("Önderungen für Öltere Örzte", "", "Änderungen für Ältere Ärzte"),
-        ("Älteste Äste, Öltank und Ösen", "", "Älteste Äste, Öltank und Ösen"),
-        ("Älmhult in Schweden", "Älmhult, Sweden", "Älmhult in Schweden"),
-    ],
-)
-def test_a_confused_umlaut_is_respelt(written, source, meant):
-    assert respell(written, source) == meant
+SPRING = Hint(2, 13, (Candidate("Türfeder", "f"),))
+RUNNER = Hint(21, 27, (Candidate("Läufer", "m"), Candidate("Schiene", "f")))
+
+
+def test_hints_follow_their_phrases_and_give_way_to_a_term(vocabulary):
+    sentence = Sentence("A door spring for my runner", hints=(SPRING, RUNNER))
+    assert (
+        Prompt(sentence, "de", vocabulary).text
+        == "A | door spring [? die Türfeder] for my runner [? der Läufer; die Schiene]"
+    )
+    bound = replace(sentence, terms=(Term(7, 13, "Quelle", "f"),))
+    assert Prompt(bound, "de", vocabulary).text.startswith("A door spring [die Quelle] for my")
+
+
+def test_context_is_read_without_its_placeholders_and_is_not_counted(vocabulary):
+    earlier = Sentence("A door spring of ⟦0⟧.", hints=(SPRING,))
+    alone = Sentence("It is ⟦0⟧ long.")
+    prompt = Prompt(replace(alone, context=earlier), "de", vocabulary)
+    assert prompt.text == "|| A | door spring [? die Türfeder] of . || It is #1 long."
+    assert prompt.is_intact("Sie ist #1 lang.")
+    assert prompt.source_steps == Prompt(alone, "de", vocabulary).source_steps
+
+
+def test_the_style_is_in_the_instruction(vocabulary):
+    prompt = Prompt(Sentence("Close", style=Style(True, True)), "fr", vocabulary)
+    assert spell(prompt.tokens) == "translate English to French informally for software: Close"

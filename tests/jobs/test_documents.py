@@ -74,6 +74,12 @@ def test_an_edited_output_is_set_aside_even_without_reuse(ugmmt):
     assert load("de.before-1.json") == {"door": "offen"}
 
 
+def test_a_first_run_sets_aside_what_people_had_translated(ugmmt):
+    save("de.json", {"door": "offen"})
+    assert "kept as" in ugmmt(MESSAGES).err
+    assert load("de.before-1.json") == {"door": "offen"}
+
+
 def test_the_correction_of_a_message_that_is_gone_can_be_had_back(ugmmt, shown):
     ugmmt(f"{MESSAGES} --review check.html")
     download("seen.csv", shown, {2: "Beenden"})

@@ -103,3 +103,12 @@ def test_options_that_do_not_fit_are_refused(options, message):
     models = [Translator.from_backend(Counting(target)) for target in ("de", "fr")]
     with pytest.raises(UgmmtError, match=message):
         translate_file("in.csv", "out.csv", **{"model": models, **options})
+
+
+@pytest.mark.parametrize(("before", "after"), [("formal", "informal"), ("informal", "formal")])
+def test_another_formality_renews_the_models_rows_and_flags_a_persons(ugmmt, before, after):
+    ugmmt(f"translate --input in.csv --output out.csv --formality {before}")
+    set_cell("out.csv", 2, "translation", "Die Katze rennt!")
+    done = ugmmt(f"translate --input in.csv --output out.csv --reuse out.csv --formality {after}")
+    assert "1 reused" in done.err
+    assert "formality" in column("out.csv", "reasons")[2]

@@ -14,7 +14,7 @@ SENTENCES = ["A dog runs on the beach.", "Two women sit on a bench.", "A boy is 
 WITH_SPANS = {
     "A man walks with 17 dogs.": ["17"],
     "A woman in a red dress (AB-1234).": ["AB-1234"],
-    "A boy in a blue jacket, 19.99 €": ["19.99 €"],
+    "A boy in a blue jacket, 19.99 €": ["19,99 €"],
     "A dog runs on the beach: https://example.com/a?b=1": ["https://example.com/a?b=1"],
     "{name} is playing guitar.": ["{name}"],
     "A man in a <b>red</b> shirt.": ["<b>", "</b>"],
@@ -69,6 +69,7 @@ def test_both_the_girl_and_her_dog_are_translated_or_the_line_is_flagged(transla
     (record,) = translator.translate([CAPTION])
     has_both = words["girl"] in record.translation and words["dog"] in record.translation
     assert has_both or record.review, record
+    assert words["girl"] in record.translation
 
 
 def test_a_cell_is_translated_a_sentence_at_a_time(translator):
@@ -94,6 +95,12 @@ def test_a_span_is_kept_or_the_line_is_flagged(translator):
     for record in translator.translate(AWKWARD):
         for span in AWKWARD[record.source]:
             assert span in record.translation or (record.review and span in str(record.reasons))
+
+
+def test_most_awkward_spans_are_kept(translator):
+    records = translator.translate(AWKWARD)
+    kept = [span in record.translation for record in records for span in AWKWARD[record.source]]
+    assert sum(kept) >= 0.75 * len(kept)
 
 
 def test_a_translation_that_lacks_a_span_is_flagged_with_the_reason(translator):

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -15,6 +15,10 @@ Source = Annotated[str | None, Option(help="The source language, such as en.")]
 Target = Annotated[str | None, Option(help="The target language, such as fr.")]
 Revision = Annotated[str | None, Option(help="For a Hugging Face model: a branch, tag or commit.")]
 Beam = Annotated[int, Option(min=1, max=50, help="The width of the beam search.")]
+Formality = Annotated[
+    Literal["formal", "informal"],
+    Option(case_sensitive=False, help="Address the reader as Sie or vous, or as du or tu."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 TextColumn = Annotated[str | None, Option(help="The column of source texts, if not `text`.")]
 ImageColumn = Annotated[str | None, Option(help="The column of picture names, if not `image`.")]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,32 @@ class Term:
     """`m`, `f` or `n`, or `p` for a noun that is always plural."""
 
 
+class Candidate(NamedTuple):
+    target: str
+    gender: str | None = None
+    """As in `Term`. None unless it is a noun."""
+    meaning: str = ""
+    """A few English words, if the phrase has other meanings."""
+
+
+class Hint(NamedTuple):
+    """Translations that `text[start:end]` may have. The model takes one of them, or none."""
+
+    start: int
+    end: int
+    candidates: tuple[Candidate, ...]
+    """The most usual first."""
+
+
+class Style(NamedTuple):
+    """What the text itself doesn't show."""
+
+    informal: bool = False
+    """Whether the reader is du or tu."""
+    software: bool = False
+    """Whether it is a program's, where "Close" is a verb."""
+
+
 @dataclass(frozen=True, eq=False)
 class Sentence:
     text: str
@@ -35,6 +61,11 @@ class Sentence:
     terms: tuple[Term, ...] = ()
     tags: tuple[tuple[str, str], ...] = ()
     """The pairs of placeholders that open and close a span of the text."""
+    hints: tuple[Hint, ...] = ()
+    """One that overlaps a term gives way to it."""
+    style: Style = Style()
+    context: "Sentence | None" = None
+    """The earlier sentence that its pronouns may refer to. It is not translated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +109,13 @@ class BaseBackend(ABC):
 
     source: str
     target: str
+    """Languages, as in "de"."""
     placeholders: tuple[str, ...] = ()
     """Marks that it has learnt to copy, in place of protected spans."""
     takes_terms: bool = False
     """Whether it reads `Sentence.terms`. If not, the pipeline steers it as best it can."""
+    takes_hints: bool = False
+    """Whether it reads `Sentence.hints`, `style` and `context`."""
     has_runners_up: bool = True
     """Whether asking for several translations can give more than one."""
     steered_by_pictures: bool = False
@@ -98,6 +132,11 @@ class BaseBackend(ABC):
     retrieval: "RetrievalIndex | None" = None
     """The index in which RMMT finds its pictures."""
     device: str = "cpu"
+
+    @property
+    def locales(self) -> tuple[str, str]:
+        """The source and the target as the user named them, perhaps with regions: "de-CH"."""
+        return self.source, self.target
 
     @abstractmethod
     def generate(
@@ -136,6 +175,10 @@ class BaseBackend(ABC):
     def unreadable(self, text: str) -> bool:
         """Return whether the text holds a character that the model's vocabulary lacks."""
         return False
+
+    def shared_files(self) -> list[Path]:
+        """Return its files that lie outside `folder`, and that a copy of it must hold."""
+        return []
 
     def save(self, folder: Path) -> None:
         """Write a model folder for a backend that has none."""

@@ -6,6 +6,7 @@ from ugmmt.backends.base import BaseBackend
 from ugmmt.backends.opus import open_opus
 from ugmmt.errors import UgmmtError
 from ugmmt.store.models import BUNDLED, find_model, read_config
+from ugmmt.text.locales import is_code, language_of
 
 GENERAL = "general"
 _GENERAL_TARGETS = ("de", "fr")
@@ -20,13 +21,16 @@ def open_backend(
 ) -> BaseBackend:
     if name == GENERAL:
         source = source or "en"
-        target = target or ("de" if source == "en" else "en")
-        if source != "en" or target not in _GENERAL_TARGETS:
+        target = target or ("de" if language_of(source) == "en" else "en")
+        for code, option in ((source, "--source"), (target, "--target")):
+            if not is_code(code):
+                raise UgmmtError(f"{option} takes a language's code, such as es, not {code!r}.")
+        if language_of(source) != "en" or language_of(target) not in _GENERAL_TARGETS:
             return open_opus(
                 source, target, lambda opus: open_backend(opus, device, source, target, revision)
             )
-        name = BUNDLED / f"{GENERAL}-{target}"
-    if (folder := find_model(name)) and _is_general(folder):
+        name = BUNDLED / f"{GENERAL}-{language_of(target)}"
+    if (folder := find_model(name)) and is_general(folder):
         if revision is not None:
             raise UgmmtError(f"{folder.name} has one revision. Leave --revision out.")
         return _open_general(folder, device, source, target)
@@ -38,7 +42,9 @@ def open_backend(
     return NeuralBackend(open_model(name, choose_device(device), source, target, revision))
 
 
-def _is_general(folder: Path) -> bool:
+def is_general(name: str | Path) -> bool:
+    if (folder := find_model(name)) is None:
+        return name == GENERAL
     model = read_config(folder).get("model")
     return isinstance(model, dict) and model.get("kind") == GENERAL
 

@@ -1,18 +1,17 @@
 """The default model of a pair that `general` lacks: that pair's OPUS-MT model."""
 
-import re
 from collections.abc import Callable
 
 from ugmmt.backends.base import BaseBackend
 from ugmmt.errors import UgmmtError
 from ugmmt.store.hub import NotOnTheHub
+from ugmmt.text.locales import language_of
 
 _MULTILINGUAL = "facebook/m2m100_418M"
-_CODE = re.compile(r"([A-Za-z]{2,3})(?:[-_]\w+)*")
 
 
 def open_opus(source: str, target: str, open_model: Callable[[str], BaseBackend]) -> BaseBackend:
-    first, second = _language(source, "--source"), _language(target, "--target")
+    first, second = language_of(source), language_of(target)
     if first == second:
         raise UgmmtError(f"The source and the target are both {first}. Change one of them.")
     try:
@@ -24,9 +23,3 @@ def open_opus(source: str, target: str, open_model: Callable[[str], BaseBackend]
             f"There is no OPUS-MT model from {source} to {target}. Try --model {_MULTILINGUAL}, "
             "which knows 100 languages, or another Hugging Face model of that pair."
         ) from None
-
-
-def _language(code: str, option: str) -> str:
-    if found := _CODE.fullmatch(code):
-        return found[1].lower()
-    raise UgmmtError(f"{option} takes a language's code, such as es, not {code!r}.")

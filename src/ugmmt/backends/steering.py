@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ugmmt.backends.base import BaseBackend, Hypothesis, Sentence, Term
+from ugmmt.backends.base import BaseBackend, Hint, Hypothesis, Sentence, Term
 from ugmmt.backends.terms import find_term
 
 Generate = Callable[[Sequence[Sentence]], list[list[Hypothesis]]]
@@ -97,12 +97,21 @@ def _code_word(backend: BaseBackend, term: Term, taken: str) -> Substitute:
 
 
 def _rewritten(sentence: Sentence, substitutes: Sequence[Substitute]) -> Sentence:
-    text = sentence.text
+    text, hints = sentence.text, sentence.hints
     pairs = sorted(zip(sentence.terms, substitutes, strict=True), key=lambda pair: -pair[0].start)
     for term, (word, _) in pairs:
         article = r"\1n " if word[0].lower() in _VOWELS else r"\1 "
-        text = re.sub(r"\b([Aa])n? \Z", article, text[: term.start]) + word + text[term.end :]
-    return replace(sentence, text=text, terms=())
+        head = re.sub(r"\b([Aa])n? \Z", article, text[: term.start]) + word
+        text, shift = head + text[term.end :], len(head) - term.end
+        hints = (
+            *(hint for hint in hints if hint.end <= term.start),
+            *(
+                Hint(h.start + shift, h.end + shift, h.candidates)
+                for h in hints
+                if h.start >= term.end
+            ),
+        )
+    return replace(sentence, text=text, terms=(), hints=hints)
 
 
 def _with_terms(

@@ -107,7 +107,7 @@ class _Documents(Destination):
                 copy = replacing.free_name(old.ledger.with_name(path.resolve().name + SUFFIX))
                 replacing.copy_file(old.ledger, copy)
                 note(f"note: the earlier lines of {path} are kept as {copy}, which --reuse takes.")
-            writing.write_documents(path, target, lines, self._source, old is not None)
+            writing.write_documents(path, target, lines, self._source)
 
 
 def destination_for(

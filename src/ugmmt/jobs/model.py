@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ugmmt.jobs.rows import Row
+from ugmmt.jobs.stamps import INFORMAL
 from ugmmt.records import Translation
 from ugmmt.store.files import fingerprint
 from ugmmt.store.models import CONFIG, find_model
@@ -28,6 +30,7 @@ class Model:
     beam: int = 5
     alternatives: int = 0
     glossary: "Glossary | None" = None
+    formality: str = "formal"
 
     @cached_property
     def translator(self) -> "Translator":
@@ -62,14 +65,29 @@ class Model:
         )
 
     def terms(self, text: str) -> str:
-        """Return a digest of the glossary's terms that the text holds."""
-        return self.glossary.digest(text) if self.glossary else ""
+        """Return a digest of the words that the text must get: its glossary terms, and du or tu."""
+        digest = self.glossary.digest(text) if self.glossary else ""
+        return digest + INFORMAL * (self.formality == INFORMAL)
 
     def run(self, rows: Sequence[Row]) -> list[Translation]:
         """Translate rows, or score them if they come with translations."""
+        return [
+            record
+            for software, run in groupby(rows, key=lambda row: row.software)
+            for record in self._run(list(run), software)
+        ]
+
+    def _run(self, rows: Sequence[Row], software: bool) -> list[Translation]:
         texts, pictures = [row.text for row in rows], [row.picture for row in rows]
         if rows[0].translation is not None:
-            return self.translator.score(texts, [row.translation or "" for row in rows], pictures)
+            given = [row.translation or "" for row in rows]
+            return self.translator.score(texts, given, pictures, software=software)
         return self.translator.translate(
-            texts, pictures, beam=self.beam, glossary=self.glossary, alternatives=self.alternatives
+            texts,
+            pictures,
+            beam=self.beam,
+            glossary=self.glossary,
+            alternatives=self.alternatives,
+            formality=self.formality,
+            software=software,
         )

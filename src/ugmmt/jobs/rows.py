@@ -42,6 +42,8 @@ class Row:
     """A digest of what stands around the text."""
     segment: str = ""
     """What its document knows it by."""
+    software: bool = False
+    """Whether it is a program's string."""
 
     @property
     def is_blank(self) -> bool:

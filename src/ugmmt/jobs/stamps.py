@@ -21,6 +21,8 @@ from ugmmt.store.files import fingerprint
 
 MISSING = "!"
 """In place of the digest of a picture that is named, but isn't there or may not be read."""
+INFORMAL = "informal"
+"""Among a line's terms, it stands for du or tu."""
 
 _STATUSES: dict[str, Status] = {"m": "machine", "a": "approved", "c": "corrected", "r": "rejected"}
 _ANY = re.compile(r"([\w-]+):(?:[0-9a-f]{12}|\d+\.\S+)")
@@ -55,7 +57,7 @@ class Stamp(NamedTuple):
             column_digest(row.column),
             digest(row.picture_digest) if row.picture_digest else picture,
             row.context,
-            digest(terms, 4),
+            terms_digest(terms),
         )
 
     @classmethod
@@ -138,6 +140,10 @@ def key_kind(name: str) -> str:
 
 def context_digest(texts: Iterable[str]) -> str:
     return digest("\0".join(filter(None, map(comparable, texts))))
+
+
+def terms_digest(terms: str) -> str:
+    return digest(terms, 4)
 
 
 def model_digest(identity: str) -> str:

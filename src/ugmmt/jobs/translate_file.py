@@ -36,6 +36,7 @@ def translate_file(
     reuse: Name | Sequence[Name] | None = None,
     review: Name | None = None,
     glossary: Name | Mapping[str, Any] | None = None,
+    formality: str = "formal",
     alternatives: int = 0,
     beam: int = 5,
     sheet: str | None = None,
@@ -50,7 +51,7 @@ def translate_file(
     """
     folders = [Path(each) for each in _listed(images)]
     reading = Reading(folders, _listed(text_column), image_column, None, sheet, encoding, id_column)
-    models = choose_models(model, target, source, device, revision, beam, alternatives)
+    models = choose_models(model, target, source, device, revision, beam, alternatives, formality)
     rows = open_input(Path(input), reading, models)
     add_glossary(models, glossary, Path(output))
     job = Job(rows, models, reading, [Path(each) for each in _listed(reuse)])
@@ -65,6 +66,7 @@ def choose_models(
     revision: str | None,
     beam: int,
     alternatives: int,
+    formality: str = "formal",
 ) -> list[Model]:
     """Return a model for each target: one name serves all, or several pair off with them."""
     names: list[Any] = _listed(model) or [DEFAULT_MODEL]
@@ -76,7 +78,7 @@ def choose_models(
             "Give one --model for all targets, or one for each."
         )
     models = [
-        Model(name, device, source, each, revision, beam, alternatives)
+        Model(name, device, source, each, revision, beam, alternatives, formality=formality)
         for name, each in zip(names, targets, strict=True)
     ]
     for each in models:

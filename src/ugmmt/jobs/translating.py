@@ -92,6 +92,7 @@ def _answers(asked: list[tuple[Row, Stamp]], model: Model, journal: Journal) -> 
             row.translation,
             row.picture_digest or row.picture,
             stamp.terms,
+            *["software"] * row.software,
         )
         for row, stamp in asked
     ]

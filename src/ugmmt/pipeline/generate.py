@@ -1,9 +1,9 @@
 """Asking the backend for translations, or for the scores of given ones."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from ugmmt.backends.base import BaseBackend, Hypothesis
+from ugmmt.backends.base import BaseBackend, Hypothesis, Sentence
 from ugmmt.backends.steering import Generate, generate_with_terms
 from ugmmt.passage import Part, Passage, translatable, with_parts
 from ugmmt.text.source import as_scored
@@ -39,13 +39,16 @@ def runners_up(backend: BaseBackend, waiting: Waiting, beam: int) -> list[list[H
 def _ask(backend: BaseBackend, waiting: Waiting, generate: Generate) -> list[list[Hypothesis]]:
     sentences = [passage.request(part) for passage, part in waiting]
     # Equal sentences are translated once, and so read the same.
-    keys = [
-        (each.text, each.terms, each.tags, id(each.picture) if backend.feature_width else None)
-        for each in sentences
-    ]
+    keys = [_key(backend, each) for each in sentences]
     distinct = dict(zip(keys, sentences, strict=True))
     found = generate_with_terms(backend, list(distinct.values()), generate) if distinct else []
     return list(map(dict(zip(distinct, found, strict=True)).__getitem__, keys))
+
+
+def _key(backend: BaseBackend, sentence: Sentence) -> Hashable:
+    picture = id(sentence.picture) if backend.feature_width else None
+    context = sentence.context and _key(backend, sentence.context)
+    return sentence.text, sentence.terms, sentence.tags, picture, sentence.style, context
 
 
 def adopt(backend: BaseBackend, waiting: Waiting, chosen: Sequence[Hypothesis]) -> list[Part]:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ugmmt.backends.base import BaseBackend
+from ugmmt.backends.base import BaseBackend, Style
 from ugmmt.errors import UgmmtError
 from ugmmt.passage import Part, Passage, translatable
+from ugmmt.text.address import is_informal
 from ugmmt.text.moses import paper_tokenise
+from ugmmt.text.notation import Notation
 from ugmmt.text.sentence import SourceSentence, Span
 from ugmmt.text.source import read_source
 
@@ -19,15 +21,39 @@ def segment(
     texts: Sequence[str],
     translations: Sequence[str] | None = None,
     verbatim: bool = False,
+    style: Style = Style(),
 ) -> list[Passage]:
     """With `verbatim`, each text is one sentence, exactly as the backend reads it."""
     given = [None] * len(texts) if translations is None else translations
-    passages = [_passage(backend, *pair, verbatim) for pair in zip(texts, given, strict=True)]
+    # A model with no placeholders reads the numbers, and writes them its own way.
+    localises = backend.placeholders and backend.source == "en" and not backend.paper
+    notation = Notation(*backend.locales, style.software) if localises else None
+    passages = [
+        replace(
+            _passage(backend, text, each, verbatim, notation), style=_style(backend, style, each)
+        )
+        for text, each in zip(texts, given, strict=True)
+    ]
     passages = _refuse_overlong(backend, passages, target=False)
     return passages if translations is None else _refuse_overlong(backend, passages, target=True)
 
 
-def _passage(backend: BaseBackend, text: str, translation: str | None, verbatim: bool) -> Passage:
+def _style(backend: BaseBackend, asked: Style, translation: str | None) -> Style:
+    """A given translation shows its own form of address."""
+    if not backend.takes_hints:
+        return Style()
+    return (
+        asked._replace(informal=is_informal(translation, backend.target)) if translation else asked
+    )
+
+
+def _passage(
+    backend: BaseBackend,
+    text: str,
+    translation: str | None,
+    verbatim: bool,
+    notation: Notation | None,
+) -> Passage:
     if verbatim or (backend.paper and _is_tokenised(text)):
         share = translation or ""
         if share and not verbatim and not _is_tokenised(share):
@@ -40,8 +66,9 @@ def _passage(backend: BaseBackend, text: str, translation: str | None, verbatim:
             backend.source,
             backend.lexicon,
             backend.placeholders,
-            backend.target,
+            backend.locales[1],
             backend.unreadable,
+            notation,
         )
         if translation is None:
             pairs = [(sentence, "") for sentence in source.sentences]

@@ -55,7 +55,8 @@ class SenseChooser:
         picture = self._picture(passage)
         unused = picture is None and not self.backend.steered_by_pictures
         questions = []
-        for each in ambiguities(None if unused else self.inventory, part, self.backend.target):
+        inventory = None if unused else self.inventory
+        for each in ambiguities(inventory, part, self.backend.target, picture is not None):
             evidence = np.zeros(len(each.options))
             if picture is not None and self.captions is not None and len(each.options) > 1:
                 evidence = picture_evidence(each, picture, self.captions)
@@ -201,7 +202,8 @@ def _contradicted(ambiguity: Ambiguity, option: int, picture: np.ndarray | None)
 def _described(ambiguity: Ambiguity, option: int, picture: np.ndarray | None) -> str:
     chosen = ambiguity.options[option]
     sense = likeliest_sense(chosen, picture)
-    return f"“{chosen.term}”" + (f" ({sense.meaning})" if sense else "")
+    meaning = sense.meaning if sense else chosen.meaning
+    return f"“{chosen.term}”" + f" ({meaning})" * bool(meaning)
 
 
 def _choice(
@@ -212,5 +214,5 @@ def _choice(
     sense = likeliest_sense(option, picture)
     if sense is None and len(ambiguity.options) == 1:
         return None
-    meaning = sense.meaning if sense else ""
+    meaning = sense.meaning if sense else option.meaning
     return SenseChoice(ambiguity.word, meaning, option.term, decision.chosen_by)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from ugmmt.backends.base import BaseBackend
+from ugmmt.backends.base import BaseBackend, Style
 from ugmmt.passage import Passage
 from ugmmt.pipeline.alternatives import add_alternatives, alternatives_of
 from ugmmt.pipeline.estimate import estimate_quality
 from ugmmt.pipeline.generate import force, generate
 from ugmmt.pipeline.hidden_words import fill_masks
+from ugmmt.pipeline.hints import add_hints
 from ugmmt.pipeline.image_gain import add_image_gain
 from ugmmt.pipeline.pictures import attach_pictures, retrieve_pictures
 from ugmmt.pipeline.repair import repair
@@ -21,7 +22,9 @@ from ugmmt.quality.review_rule import Assessor
 from ugmmt.records import Translation
 from ugmmt.senses.glossary import Glossary
 from ugmmt.senses.inventory import ENCODER, Inventory
+from ugmmt.senses.term_base import TermBase
 from ugmmt.senses.zero_shot_match import ZeroShotMatcher
+from ugmmt.store.files import file_digest, fingerprint
 from ugmmt.vision.captions import CaptionVectors
 from ugmmt.vision.inputs import PictureReader
 
@@ -61,11 +64,12 @@ class Pipeline:
         beam: int,
         glossary: Glossary | None = None,
         alternatives: int = 0,
+        style: Style = Style(),
     ) -> list[Passage]:
-        passages = segment(self.backend, texts, verbatim=self.verbatim)
+        passages = segment(self.backend, texts, None, self.verbatim, style)
         passages = self._with_pictures(passages, pictures)
         passages = apply_glossary(glossary, passages, self.backend.target)
-        passages = generate(self.backend, passages, beam)
+        passages = generate(self.backend, self._with_hints(passages), beam)
         passages = self.sense_chooser.choose(passages, beam)
         passages = repair(self.backend, self.assessor.checker, passages, beam)
         passages = add_image_gain(self.backend, passages)
@@ -73,14 +77,22 @@ class Pipeline:
         return add_alternatives(self.backend, passages, beam, alternatives)
 
     def score(
-        self, texts: Sequence[str], translations: Sequence[str], pictures: Sequence[Any]
+        self,
+        texts: Sequence[str],
+        translations: Sequence[str],
+        pictures: Sequence[Any],
+        style: Style = Style(),
     ) -> list[Passage]:
-        passages = segment(self.backend, texts, translations, self.verbatim)
+        passages = segment(self.backend, texts, translations, self.verbatim, style)
         passages = self._with_pictures(passages, pictures)
-        passages = force(self.backend, passages)
+        passages = force(self.backend, self._with_hints(passages))
         passages = self.sense_chooser.choose(passages, _BEAM_FOR_RIVALS)
         passages = add_image_gain(self.backend, passages)
         return restore(passages)
+
+    def paired(self, texts: Sequence[str], translations: Sequence[str]) -> list[Passage]:
+        """Return texts as the backend would read them, each part with its translation."""
+        return self._with_hints(segment(self.backend, texts, translations, self.verbatim))
 
     def records(self, passages: Sequence[Passage], alternatives: int = 0) -> list[Translation]:
         records = estimate_quality(self.assessor, passages)
@@ -90,6 +102,19 @@ class Pipeline:
             else record
             for passage, record in zip(passages, records, strict=True)
         ]
+
+    def fingerprint(self) -> str:
+        own = self.backend.fingerprint()
+        return fingerprint(own, file_digest(self._term_base.path)) if self._term_base else own
+
+    @property
+    def _term_base(self) -> TermBase | None:
+        inventory = self.sense_chooser.inventory
+        return inventory.term_base if inventory is not None and self.backend.takes_hints else None
+
+    def _with_hints(self, passages: list[Passage]) -> list[Passage]:
+        term_base = self._term_base
+        return add_hints(term_base, passages, self.backend.target) if term_base else passages
 
     def _with_pictures(self, passages: list[Passage], pictures: Sequence[Any]) -> list[Passage]:
         if self.retrieves and (index := self.backend.retrieval) is not None:

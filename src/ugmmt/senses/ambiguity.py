@@ -4,38 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ugmmt.backends.base import Term
+from ugmmt.backends.base import Hint, Term
 from ugmmt.backends.terms import find_term
 from ugmmt.passage import Part
 from ugmmt.senses.inventory import Inventory, Sense
-from ugmmt.senses.words import WORD, singulars
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_DETERMINERS = _words(
-    "a an the this that these those my your his her its our their some any no each every "
-    "another two three four five six several many both"
+from ugmmt.senses.words import (
+    AFTER_A_NOUN,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    NEVER_MODIFY,
+    PREPOSITIONS,
+    WORD,
+    singulars,
+    word_set,
 )
-_PREPOSITIONS = _words(
-    "of in on at with without for from by near under over above below behind beside between "
-    "into onto through across along around against to off up down out inside outside next"
-)
-_AFTER_A_NOUN = _PREPOSITIONS | _words(
-    "is are was were has have had will would can could may might must should do does did and or "
-    "but that which who whose where when while as if because so here there now today again too "
-    "also not together alone"
-)
-_NEVER_MODIFY = _AFTER_A_NOUN | _words("i you he she it we they")
-FUNCTION_WORDS = _NEVER_MODIFY | _DETERMINERS
+
 _VERBS = frozenset(("is", "are", "was", "were", "has", "have"))
-_NO_VERBS = _words(
+_NO_VERBS = word_set(
     "dress pants shorts jeans trousers shoes boots shirts jackets uniforms hats clothes "
     "clothing glasses sunglasses gloves dresses vests grass bus building"
 )
-_COLOURS = _words("orange rose lime olive peach cream navy coral salmon mint chestnut violet")
+_COLOURS = word_set("orange rose lime olive peach cream navy coral salmon mint chestnut violet")
 _MOST_MODIFIERS = 3
 
 
@@ -46,6 +35,8 @@ class Option:
     term: str
     gender: str | None
     senses: tuple[Sense, ...]
+    meaning: str = ""
+    """The term base's, for a translation that no sense has."""
 
     @property
     def prior(self) -> float:
@@ -70,15 +61,22 @@ class Ambiguity:
         return Term(self.start, self.end, chosen.term, chosen.gender)
 
 
-def ambiguities(inventory: Inventory | None, part: Part, target: str) -> list[Ambiguity]:
-    """Return those of a part that has a draft. `inventory` is None if the source isn't English."""
+def ambiguities(
+    inventory: Inventory | None, part: Part, target: str, pictured: bool = False
+) -> list[Ambiguity]:
+    """Return those of a part that has a draft. `inventory` is None if the source isn't English.
+
+    The model has weighed the hints' candidates by the text, so only a picture reopens them.
+    """
     text, draft = part.sentence.text, part.hypothesis.text if part.hypothesis else ""
     found = [
         _located(_of_glossary(inventory, text, term, targets, target), draft)
         for term, targets in zip(part.terms, part.term_options, strict=False)
     ]
     words = list(WORD.finditer(text))
-    for n, each in _of_inventory(inventory, words, target) if inventory is not None else ():
+    for n, each in (
+        _of_inventory(inventory, words, part, target, pictured) if inventory is not None else ()
+    ):
         if any(term.start < each.end and each.start < term.end for term in part.terms):
             continue
         # "An orange toy" names no fruit, and the fruit's gender would spoil the toy's article.
@@ -91,14 +89,31 @@ def ambiguities(inventory: Inventory | None, part: Part, target: str) -> list[Am
 
 
 def _of_inventory(
-    inventory: Inventory, words: Sequence[re.Match[str]], target: str
+    inventory: Inventory, words: Sequence[re.Match[str]], part: Part, target: str, pictured: bool
 ) -> Iterator[tuple[int, Ambiguity]]:
+    """Yield each with its last word's number. A listed phrase settles the words inside it."""
+    text, draft = part.sentence.text, part.hypothesis.text if part.hypothesis else ""
     for n, word in enumerate(words):
-        lemma, senses = _look_up(inventory, word[0], target)
-        terms = dict.fromkeys(sense.term for sense in senses if sense.term)
-        if len(terms) > 1:
-            options = tuple(_option(term, senses) for term in terms)
-            yield n, Ambiguity(*word.span(), word[0], lemma, options)
+        start, end, offered = next(
+            (hint for hint in part.hints if hint.start <= word.start() < hint.end),
+            Hint(*word.span(), ()),
+        )
+        if end != word.end():
+            continue
+        lemma, senses = _look_up(inventory, text[start:end], target)
+        options = [_option(term, senses) for term in dict.fromkeys(s.term for s in senses) if term]
+        known = {option.term for option in options}
+        options += [
+            Option(each.target, each.gender, (), each.meaning)
+            for each in offered
+            if pictured
+            and each.gender
+            and each.target not in known
+            # Senses have better vectors, so beside them only the draft's own word is added.
+            and (len(known) < 2 or find_term(each.target, draft, False) is not None)
+        ]
+        if len(options) > 1:
+            yield n, Ambiguity(start, end, text[start:end], lemma, tuple(options))
 
 
 def _of_glossary(
@@ -136,7 +151,7 @@ def _located(ambiguity: Ambiguity, draft: str) -> Ambiguity:
 def is_modifier(rest: str) -> bool:
     """Return whether a word that `rest` follows seems to describe the next, as "red" does."""
     found = re.match(r" ([a-z]+)", rest.lower())
-    if found is None or found[1] in _AFTER_A_NOUN or found[1] in _DETERMINERS:
+    if found is None or found[1] in AFTER_A_NOUN or found[1] in DETERMINERS:
         return False
     if not found[1].endswith(("s", "ing", "ed")):
         return True
@@ -157,13 +172,13 @@ def _heads_a_phrase(text: str, words: Sequence[re.Match[str]], n: int) -> bool:
     before = [each[0].lower() for each in words[max(n - _MOST_MODIFIERS - 1, 0) : n]]
     is_plural, last = bool(singulars(word[0].lower(), "en")), "".join(before[-1:])
     # "walks down", "in front of", "the dog runs"
-    if word[0].lower() in FUNCTION_WORDS or (last in _PREPOSITIONS and not is_plural):
+    if word[0].lower() in FUNCTION_WORDS or (last in PREPOSITIONS and not is_plural):
         return False
     if is_plural and last and last not in FUNCTION_WORDS and n + 1 < len(words):
         return False
     for earlier in reversed(before):
-        if earlier in _DETERMINERS or earlier in _PREPOSITIONS - {"to"}:
+        if earlier in DETERMINERS or earlier in PREPOSITIONS - {"to"}:
             return True
-        if earlier in _NEVER_MODIFY or not earlier.isalpha():
+        if earlier in NEVER_MODIFY or not earlier.isalpha():
             return False
     return len(before) == n and n + 1 == len(words)  # A title.

@@ -7,10 +7,10 @@ also scored in a sentence that says nothing.
 
 import numpy as np
 
-from ugmmt.senses.ambiguity import FUNCTION_WORDS, Ambiguity, Option
+from ugmmt.senses.ambiguity import Ambiguity, Option
 from ugmmt.senses.evidence import Captions, likeliest_sense
 from ugmmt.senses.inventory import Inventory
-from ugmmt.senses.words import WORD
+from ugmmt.senses.words import FUNCTION_WORDS, WORD
 
 # They point at a thing, and say nothing of what it is.
 POINTING = frozenset(

@@ -34,6 +34,6 @@ def likeliest_sense(option: Option, picture: np.ndarray | None) -> Sense | None:
 
 
 def _cosine(option: Option, picture: np.ndarray, captions: Captions) -> float:
-    if not option.senses:  # A glossary's own term. The text tower reads many languages.
-        return float(captions([option.term])[0] @ picture)
+    if not option.senses:  # The text tower reads many languages, so a term alone will do.
+        return float(captions([option.meaning or option.term])[0] @ picture)
     return max((float(s.vector @ picture) for s in option.senses if s.visible), default=-1.0)

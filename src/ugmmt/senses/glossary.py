@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -10,6 +11,7 @@ from ugmmt.errors import UgmmtError
 from ugmmt.progress import note
 from ugmmt.senses.words import WORD, singulars
 from ugmmt.store.files import fingerprint
+from ugmmt.text.locales import language_of
 from ugmmt.text.normalisation import plain
 
 _LONGEST_TERM = 200
@@ -42,7 +44,9 @@ class Glossary:
         """Read a table with a column for each language's code, or `source` and `target`."""
         from ugmmt.formats.tables import MissingColumn, open_table
 
-        for names in ((source, target), ("source", "target")):
+        language = language_of(source)
+        codes = product((source, language), (target, language_of(target)))
+        for names in (*dict.fromkeys(codes), ("source", "target")):
             try:
                 table = open_table(path, required=names)
             except MissingColumn as error:
@@ -53,7 +57,7 @@ class Glossary:
                     note(table.encoding_note)
                 first, second = (table.find(name) or 0 for name in names)
                 pairs = [(row[first], row[second]) for row in table]
-            return cls(_indexed(pairs, f"{path}: "), source, names[0] == source)
+            return cls(_indexed(pairs, f"{path}: "), language, names[0] != "source")
         raise UgmmtError(
             f"The glossary {path} needs the columns source and target, or {source} and {target} "
             f"(found: {', '.join(name[:40] for name in found[:20]) or 'nothing'})."
@@ -68,7 +72,7 @@ class Glossary:
         ]
         if not all(isinstance(text, str) for pair in pairs for text in pair):
             raise UgmmtError("A glossary maps each text to a text, or to a list of texts.")
-        return cls(_indexed(pairs, ""), source)  # type: ignore[arg-type]
+        return cls(_indexed(pairs, ""), language_of(source))  # type: ignore[arg-type]
 
     @cached_property
     def fingerprint(self) -> str:

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from ugmmt.senses.ambiguity import FUNCTION_WORDS, is_modifier
+from ugmmt.senses.ambiguity import is_modifier
 from ugmmt.senses.evidence import Captions
 from ugmmt.senses.inventory import Inventory, Kind
-from ugmmt.senses.words import WORD, singulars
+from ugmmt.senses.words import FUNCTION_WORDS, WORD, singulars
 from ugmmt.text.marks import MASK
 
 _SHARPNESS = 110.0

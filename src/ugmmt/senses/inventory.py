@@ -1,4 +1,4 @@
-"""The bundled senses of English nouns, and plain words, with their SigLIP 2 text vectors."""
+"""What English words may mean: the term base, and nouns' senses with their SigLIP 2 vectors."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from safetensors.numpy import load_file
 
+from ugmmt.senses.term_base import TermBase
 from ugmmt.store.models import BUNDLED
 from ugmmt.vision.captions import unit
 
@@ -53,6 +54,7 @@ class Inventory:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self.term_base = TermBase(folder / "terms.tsv")
 
     @staticmethod
     @cache

@@ -5,6 +5,27 @@ import re
 WORD = re.compile(r"⟦\d+⟧|<mask>|[^\W_]+|[^\w\s-]")
 """A hyphen counts as a space, so that "T-shirt" is "T shirt". Any other mark is a word."""
 
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+DETERMINERS = word_set(
+    "a an the this that these those my your his her its our their some any no each every "
+    "another two three four five six several many both"
+)
+PREPOSITIONS = word_set(
+    "of in on at with without for from by near under over above below behind beside between "
+    "into onto through across along around against to off up down out inside outside next"
+)
+AFTER_A_NOUN = PREPOSITIONS | word_set(
+    "is are was were has have had will would can could may might must should do does did and or "
+    "but that which who whose where when while as if because so here there now today again too "
+    "also not together alone"
+)
+NEVER_MODIFY = AFTER_A_NOUN | word_set("i you he she it we they")
+FUNCTION_WORDS = NEVER_MODIFY | DETERMINERS
+
 _IRREGULAR = {
     **{"mice": "mouse", "feet": "foot", "teeth": "tooth", "geese": "goose", "lice": "louse"},
     **{"children": "child", "oxen": "ox", "dice": "die", "cacti": "cactus", "people": "person"},

@@ -1,5 +1,6 @@
 """Finding a model's folder, and its config."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from ugmmt.store.files import file_digest, fingerprint, read_versioned, write_ve
 CONFIG = "ugmmt.json"
 BUNDLED = Path(__file__).parent.parent / "bundled"
 DEFAULT_MODEL = "general"
-_VERSION = 1
+_VERSION = 2
 
 
 def bundled_names() -> list[str]:
@@ -27,11 +28,13 @@ def read_config(folder: Path) -> dict[str, Any]:
     return read_versioned(folder / CONFIG, "model", _VERSION)
 
 
-def write_config(folder: Path, config: dict[str, Any]) -> None:
-    write_versioned(folder / CONFIG, "model", _VERSION, config)
+def write_config(folder: Path, config: dict[str, Any], version: int = 1) -> None:
+    """Only a general model that takes hints needs version 2."""
+    write_versioned(folder / CONFIG, "model", version, config)
 
 
-def folder_fingerprint(folder: Path) -> str:
+def folder_fingerprint(folder: Path, shared: Sequence[Path] = ()) -> str:
     """Return a digest of every file that the model's results depend on."""
-    files = sorted(path for path in folder.iterdir() if path.is_file())
+    own = (path for path in folder.iterdir() if path.is_file())
+    files = sorted([*own, *shared], key=lambda path: path.name)
     return fingerprint([file_digest(path) for path in files if path.suffix != ".md"])

@@ -97,8 +97,8 @@ class Run:
 
 
 def _is_echo(sentence: SourceSentence, translation: str) -> bool:
-    """Did the model write just what it read?"""
-    return (
+    """Did the model write just what it read, and was that what the user typed?"""
+    return not sentence.is_localised and (
         all(word[0] in translation for word in _LETTERS.finditer(sentence.text))
         and restore(sentence, sentence.text.split()).text == translation
     )

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from ugmmt.text.grouping import grouped, pairs_in, round_whole_words
 from ugmmt.text.lexicon import WORD, Lexicon
 from ugmmt.text.marks import PLACEHOLDERS
 from ugmmt.text.normalisation import plain, respaced, tidy
+from ugmmt.text.notation import Notation
 from ugmmt.text.proper_names import hold_names
 from ugmmt.text.quotes import QUOTE
 from ugmmt.text.segmentation import cut_to_fit
@@ -40,6 +41,8 @@ class Reading:
     lexicon: Lexicon | None
     placeholders: Sequence[str]
     unreadable: Callable[[str], bool]
+    notation: Notation | None = None
+    """None leaves numbers as they are typed."""
 
     @property
     def marks(self) -> Sequence[str]:
@@ -60,6 +63,9 @@ def protect(typed: str, reading: Reading, vault: Vault) -> list[tuple[str, Sourc
     """Return a sentence in pieces that fit the model, each after the space before it, if any."""
     lexicon = reading.lexicon
     held = round_whole_words(respaced(vault.decode(_with_access_key_first(typed, vault))))
+    localised, doubts = reading.notation.hold(held, vault) if reading.notation else (held, [])
+    facts: dict[str, Any] = {"doubts": tuple(doubts), "is_localised": localised != held}
+    held = localised
     if reading.language == "en":
         held = hold_names(held, vault, lexicon)
     held = recase(hold_values(held, vault, lexicon), reading.language, lexicon, vault)
@@ -71,7 +77,7 @@ def protect(typed: str, reading: Reading, vault: Vault) -> list[tuple[str, Sourc
         held = _NUMBER.sub(lambda number: vault[number[0]].text.lower(), held)
     pieces = cut_to_fit(held, len(reading.marks), lexicon)
     return [
-        (gap, _sentence(piece, reading, vault, number < len(pieces)))
+        (gap, replace(_sentence(piece, reading, vault, number < len(pieces)), **facts))
         for number, (gap, piece) in enumerate(pieces, 1)
     ]
 

@@ -2,6 +2,8 @@
 
 import re
 
+from ugmmt.text.locales import language_of
+
 QUOTE = re.compile('["“”„«»]')
 _WITH_ITS_SPACES = re.compile('( ?)["“”„«»]( ?)')
 _STYLES = {"de": ("„", "“"), "fr": ("« ", " »"), "en": ("“", "”")}
@@ -26,7 +28,7 @@ def with_paired_quotes(written: str, source: str, typed: str, target: str) -> st
         written = _evened(written, source, found[-1])
     if {*found, *typed} == {'"'}:
         return written
-    style = _STYLES.get(target) or tuple(typed[:2])
+    style = _STYLES.get(language_of(target)) or tuple(typed[:2])
     if not style:
         return written
     count = 0

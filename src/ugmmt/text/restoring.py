@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from ugmmt.text.locales import in_regional_spelling
 from ugmmt.text.locating import locate
 from ugmmt.text.mending import as_scored
 from ugmmt.text.nesting import is_well_nested, with_all_markup
@@ -49,6 +50,8 @@ def restore(sentence: SourceSentence, written: Sequence[str]) -> Restored:
         doubts.append("The tags of the translation are not nested as the source's are.")
     doubts += _reordered_fields(waiting, text)
 
+    if not sentence.is_given:
+        text = in_regional_spelling(text, sentence.text, sentence.target)
     words = _traced(text.split(), written)
     if waiting:
         words = _with_spans(words, waiting, sentence)

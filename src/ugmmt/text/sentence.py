@@ -49,11 +49,13 @@ class SourceSentence:
     quotes: str | None = None
     """The text's double quotation marks as they were typed; None to leave the model's alone."""
     target: str = ""
-    """The language whose quotation marks a translation gets."""
+    """The locale whose quotation marks and spelling a translation gets."""
     escapes: Mapping[int, str] = field(default_factory=dict, hash=False)
     """How the source writes the characters that it escapes, such as `&amp;`."""
     doubts: tuple[str, ...] = ()
     """Reasons for review that hold whatever the model writes."""
+    is_localised: bool = False
+    """Whether a number or date in it is already in the target's notation."""
     is_given: bool = False
     """Whether its translation is a given one, which is checked and never mended."""
 

@@ -9,8 +9,10 @@ from ugmmt.text.icu import CHOICES, OPENS_A_CHOICE, hold_choices, variants
 from ugmmt.text.layout import Choice, Flow, Framed, Run
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.text.line_breaks import unwrap
+from ugmmt.text.locales import language_of
 from ugmmt.text.markup import hold_syntax
 from ugmmt.text.mending import as_scored
+from ugmmt.text.notation import Notation
 from ugmmt.text.protecting import Reading, body_of, protect
 from ugmmt.text.segmentation import split_sentences
 from ugmmt.text.sentence import SourceSentence
@@ -61,6 +63,7 @@ def read_source(
     placeholders: Sequence[str],
     target: str = "",
     unreadable: Callable[[str], bool] = lambda text: False,
+    notation: Notation | None = None,
 ) -> SourceText:
     """Tidy, split and re-case a text, and protect what must not be translated.
 
@@ -68,12 +71,12 @@ def read_source(
     other spans itself, and they are checked afterwards.
     """
     _check_length(text, "text")
-    reader = _Reader(Reading(language, target, lexicon, placeholders, unreadable))
+    reader = _Reader(Reading(language, target, lexicon, placeholders, unreadable, notation))
     held = hold_choices(reader.vault.admit(text), reader.vault)
     layout = reader.flow(held)
     if OPENS_A_CHOICE.search(held) and OPENS_A_CHOICE.search(hold_syntax(held, reader.vault)):
         reader.doubt(0, _NOT_ICU)
-    return SourceText(reader.sentences, layout, target)
+    return SourceText(reader.sentences, layout, language_of(target))
 
 
 def sentences_of(text: str, language: str) -> list[str]:
@@ -103,7 +106,8 @@ class _Reader:
         return Flow(typed, [self._choice(each) or self._run(each) for each in sentences], gaps)
 
     def doubt(self, number: int, reason: str) -> None:
-        self.sentences[number] = replace(self.sentences[number], doubts=(reason,))
+        sentence = self.sentences[number]
+        self.sentences[number] = replace(sentence, doubts=(*sentence.doubts, reason))
 
     def _choice(self, sentence: str) -> Choice | None:
         if not 0 < len(choices := CHOICES.findall(sentence)) <= _MOST_CHOICES:

@@ -59,4 +59,18 @@ BACKBONE: dict[str, Any] = {
 }
 FULL_FINE_TUNING: dict[str, Any] = BACKBONE | {"learning_rate": 0.0001, "dropout": 0.1}
 
+# Laid over any preset when `start_from` is a general model. Its trainer reads only these.
+GENERAL: dict[str, Any] = {
+    "epochs": 3,
+    "max_updates": 0,
+    "update_tokens": 1120,
+    "max_tokens": 256,
+    "lora_rank": 8,
+    "learning_rate": 0.002,
+    "warmup_share": 0.05,
+    "seed": 1,
+    "workers": 0,
+    "checkpoint_seconds": 60.0,
+}
+
 PRESETS: dict[str, dict[str, Any]] = {"cpu": _CPU, "paper": {}, "best": _BEST}

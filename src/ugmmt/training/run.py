@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from ugmmt.backends.loading import is_general
 from ugmmt.data.prepared import PreparedData
 from ugmmt.devices import choose_device, explaining_memory
 from ugmmt.errors import UgmmtError
@@ -18,6 +19,7 @@ from ugmmt.store.models import find_model
 from ugmmt.text.visual_words import LANGUAGES
 from ugmmt.training import checkpoint
 from ugmmt.training.execution import local_workers
+from ugmmt.training.general.tuning import parent_of, tune
 from ugmmt.training.inheriting import with_parent_shape
 from ugmmt.training.loop import MODEL, Trainer
 from ugmmt.training.settings import Settings, given_values, resolve_settings
@@ -45,7 +47,9 @@ def train(
     chosen = resolve_settings(preset, config, settings)
     given = given_values(config, settings)
     request = {"preset": preset, **{k: v for k, v in chosen.of_the_result().items() if k in given}}
-    chosen = _as_begun(out, _fitted(chosen, prepared), request)
+    tunes_general = bool(chosen.start_from) and is_general(chosen.start_from)
+    parent = parent_of(chosen, prepared) if tunes_general else None
+    chosen = _as_begun(out, chosen if parent else _fitted(chosen, prepared), request)
     where = choose_device(device)
     if where.type == "cuda":
         index = int(os.environ["LOCAL_RANK"]) if under_torchrun() else where.index
@@ -62,11 +66,14 @@ def train(
         if team.from_leader(find_model(out / MODEL) is not None):
             note(f"{out} is already trained.")
             return out
-        if not under_torchrun():
+        if not (parent or under_torchrun()):
             job = {"data": str(prepared.folder), "out": str(out), "settings": asdict(chosen)}
             team = stack.enter_context(local_team(local_workers(prepared, chosen, where), job))
         with explaining_memory("Resume with a lower --set batch_tokens, such as 4096."):
-            Trainer(prepared, out, chosen, where, team).run()
+            if parent is None:
+                Trainer(prepared, out, chosen, where, team).run()
+            elif team.leads:
+                tune(parent, prepared, out, chosen, where)
         if team.leads:
             (out / checkpoint.FILE_NAME).unlink(missing_ok=True)
     return out

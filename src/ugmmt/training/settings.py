@@ -10,9 +10,10 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+from ugmmt.backends.loading import is_general
 from ugmmt.errors import UgmmtError
 from ugmmt.nn import FUSION_ENTRY_POINTS
-from ugmmt.training.presets import BACKBONE, FULL_FINE_TUNING, PRESETS
+from ugmmt.training.presets import BACKBONE, FULL_FINE_TUNING, GENERAL, PRESETS
 
 _SHARE = (0, 1)
 _POSITIVE = (1, math.inf)
@@ -47,7 +48,7 @@ class Settings:
     dropout: float = _setting(0.3, "Dropout on embeddings and sublayer outputs.", (0, 0.95))
     length_penalty: float = _setting(1.0, "Beam search divides by length to this power.", (0, 4))
 
-    start_from: str = _setting("", "A ugmmt model or run to train further; it sets the sizes.")
+    start_from: str = _setting("", "general, or a model or run, to train further.")
     backbone: str = _setting("", "A Hugging Face id or folder to fine-tune; it sets the sizes.")
     backbone_revision: str = _setting("", "The backbone's branch, tag or commit.")
     lora_rank: int = _setting(16, "Rank of the backbone's LoRA adapters; 0 for none.", (0, 1024))
@@ -152,6 +153,12 @@ def resolve_settings(
     values = given_values(config, overrides)
     if values.get("backbone"):
         values = (FULL_FINE_TUNING if values.get("full_fine_tuning") else BACKBONE) | values
+    elif values.get("start_from") and is_general(values["start_from"]):
+        if others := sorted(values.keys() - GENERAL.keys() - {"start_from"}):
+            raise UgmmtError(f"general has no setting {others[0]}. It takes {', '.join(GENERAL)}.")
+        if values.get("lora_rank") == 0:
+            raise UgmmtError("general is tuned through LoRA. Set lora_rank to 1 or more.")
+        values = GENERAL | values
     settings = Settings(**{**PRESETS[preset], **values})
     if settings.width % settings.heads or settings.width % 2:
         raise UgmmtError(

@@ -60,6 +60,7 @@ def translate(
     glossary: Annotated[
         Path | None, Option(help="A table of terms: source and target, or a column a language.")
     ] = None,
+    formality: options.Formality = "formal",
     alternatives: Annotated[int, Option(min=0, help="How many other translations to give.")] = 0,
     beam: options.Beam = 5,
     as_json: options.Json = False,
@@ -89,7 +90,7 @@ def translate(
         raise UgmmtError("--images, --sheet and the column options go with a table. Give --input.")
 
     reading = Reading(images, text_column, image_column, None, sheet, encoding, id_column)
-    models = choose_models(model, target, source, device, revision, beam, alternatives)
+    models = choose_models(model, target, source, device, revision, beam, alternatives, formality)
     with ExitStack() as stack:
         if text is not None:
             rows = from_argument(text, image)

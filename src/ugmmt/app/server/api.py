@@ -37,6 +37,8 @@ class _Translating:
     beam: int
     glossary: Glossary | dict[str, str] | None
     alternatives: int
+    formality: str
+    software: bool
 
     def __call__(self, rows: Sequence[Row]) -> list[Translation]:
         return self.translator.translate(
@@ -45,6 +47,8 @@ class _Translating:
             beam=self.beam,
             glossary=self.glossary,
             alternatives=self.alternatives,
+            formality=self.formality,
+            software=self.software,
         )
 
 
@@ -85,7 +89,9 @@ def create_app(
         """Translate texts, each with its picture if it has one."""
         body = await read_body(request, limits, scoring=False)
         terms = glossary if body.glossary is None else body.glossary
-        work = _Translating(translator, beam, terms, body.alternatives)
+        work = _Translating(
+            translator, beam, terms, body.alternatives, body.formality, body.software
+        )
         return await _answer(request, batcher, work, body.rows)
 
     @v1.post("/score", response_model=Answer, openapi_extra=openapi_body(scoring=True))

@@ -24,6 +24,8 @@ class Body:
     rows: list[Row]
     alternatives: int = 0
     glossary: dict[str, str] | None = None
+    formality: str = "formal"
+    software: bool = False
 
 
 async def read_body(request: Request, limits: Limits, *, scoring: bool) -> Body:
@@ -57,7 +59,8 @@ def _json_body(content: bytes, limits: Limits, scoring: bool) -> Body:
     if isinstance(body, ScoreBody):
         return Body(rows)
     _check_glossary(limits, body.glossary or {})
-    return Body(rows, _alternatives(limits, str(body.alternatives)), body.glossary)
+    alternatives = _alternatives(limits, str(body.alternatives))
+    return Body(rows, alternatives, body.glossary, body.formality, body.software)
 
 
 def _decode(image: str | None, number: int) -> _Upload:
@@ -121,7 +124,10 @@ async def _form_body(form: FormData, limits: Limits, scoring: bool) -> Body:
     images = form.getlist("image")
     _check_counts(limits, texts, translations, images)
     rows = _rows(limits, texts, translations, [await _upload(image) for image in images])
-    return Body(rows, _alternatives(limits, " ".join(_strings(form, "alternatives")) or "0"))
+    alternatives = _alternatives(limits, " ".join(_strings(form, "alternatives")) or "0")
+    return Body(
+        rows, alternatives, formality=" ".join(_strings(form, "formality"))[:40] or "formal"
+    )
 
 
 def _strings(form: FormData, name: str) -> list[str]:

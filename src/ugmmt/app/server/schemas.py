@@ -1,10 +1,11 @@
 """The fields of a request, as JSON and as a form."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 _ALTERNATIVES = "How many other translations to offer for each text, at most."
+_FORMALITY = "`formal` for Sie or vous, `informal` for du or tu."
 
 
 class Texts(BaseModel):
@@ -20,6 +21,8 @@ class TranslateBody(Texts):
     model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["A dog runs."]}]})
 
     alternatives: int = Field(0, description=_ALTERNATIVES, strict=True)
+    formality: Literal["formal", "informal"] = Field("formal", description=_FORMALITY)
+    software: bool = Field(False, description="Whether the texts are a program's.", strict=True)
     glossary: dict[str, str] | None = Field(
         None,
         description='Source terms and their translations; "" keeps a term as it is. '
@@ -47,9 +50,10 @@ def form_fields(scoring: bool) -> dict[str, Any]:
         "translation": repeated("For each text, its translation."),
         "image": repeated("For each text, a picture file, or an empty field.", format="binary"),
         "alternatives": {"type": "integer", "description": _ALTERNATIVES},
+        "formality": {"type": "string", "description": _FORMALITY},
     }
-    del fields["alternatives" if scoring else "translation"]
-    return fields
+    absent = ("alternatives", "formality") if scoring else ("translation",)
+    return {name: field for name, field in fields.items() if name not in absent}
 
 
 def openapi_body(scoring: bool) -> dict[str, Any]:

@@ -10,16 +10,17 @@ from safetensors import SafetensorError
 from ugmmt.backends.base import BaseBackend, Hypothesis, Sentence
 from ugmmt.backends.general.cache import SUBWORDS, converted
 from ugmmt.backends.general.engine import Decoded, Engine, Tokens
+from ugmmt.backends.general.folder import Folder, damaged
 from ugmmt.backends.general.prompt import Prompt
 from ugmmt.backends.general.search import best_translations
 from ugmmt.backends.general.typography import straight
-from ugmmt.backends.general.vocabulary import END, LANGUAGES, Vocabulary, spell
+from ugmmt.backends.general.vocabulary import ADDED_LETTERS, END, Vocabulary, spell
 from ugmmt.backends.terms import find_term
 from ugmmt.errors import UgmmtError
-from ugmmt.store.models import folder_fingerprint, read_config
+from ugmmt.store.models import folder_fingerprint
+from ugmmt.text.locales import language_of, standard
 from ugmmt.text.marks import PLACEHOLDERS
 
-ADAPTER = "adapter.safetensors"
 _MOST_SOURCE_TOKENS, _MOST_TARGET_TOKENS = 400, 1000
 _NEAR_TIE = 1.5
 # Translators with the same adapter share one engine's memory.
@@ -32,30 +33,34 @@ class GeneralBackend(BaseBackend):
     folder: Path
 
     def __init__(self, folder: Path, source: str | None, target: str | None) -> None:
-        """`source` and `target`, if given, must be the model's."""
-        self.folder, config = folder, read_config(folder)
-        try:
-            self.source, self.target = config["info"]["source"], config["info"]["target"]
-            backbone, revision = config["model"]["backbone"], config["model"]["revision"]
-            if self.target not in LANGUAGES:
-                raise ValueError(f"unknown target {self.target}")
-            if (source or self.source, target or self.target) != (self.source, self.target):
-                raise UgmmtError(
-                    f"{folder.name} translates {self.source} to {self.target}. Choose another "
-                    f"--model for {source or self.source} to {target or self.target}."
-                )
-            cached = converted(backbone, revision, folder / ADAPTER)
-        except (KeyError, TypeError, ValueError, OSError, SafetensorError) as error:
+        """`source` and `target`, if given, must be the model's, but may name a region."""
+        model = self.model = Folder.open(folder)
+        self.folder, self.source, self.target = folder, model.source, model.target
+        self.takes_hints = model.takes_hints
+        self._locales = standard(source or self.source), standard(target or self.target)
+        if tuple(map(language_of, self._locales)) != (self.source, self.target):
             raise UgmmtError(
-                f"The model in {folder} is damaged ({error!r}). Copy it again."
-            ) from error
+                f"{folder.name} translates {self.source} to {self.target}. Choose another "
+                f"--model for {' to '.join(self._locales)}."
+            )
         try:
-            self._vocabulary = Vocabulary(cached / SUBWORDS)
+            cached = converted(model.backbone, model.revision, model.adapter)
+        except (KeyError, TypeError, ValueError, OSError, SafetensorError) as error:
+            raise damaged(folder, error) from error
+        try:
+            self.vocabulary = Vocabulary(cached / SUBWORDS)
             self._engine = _engines[cached] = _engines.get(cached) or Engine(
-                cached, self._vocabulary
+                cached, self.vocabulary
             )
         except (OSError, RuntimeError, ValueError) as error:
             raise UgmmtError(f"{cached} is damaged. Delete it, and it is made again.") from error
+
+    @property
+    def locales(self) -> tuple[str, str]:
+        return self._locales
+
+    def shared_files(self) -> list[Path]:
+        return [] if self.model.adapter.parent == self.folder else [self.model.adapter]
 
     def generate(
         self, sentences: Sequence[Sentence], beam: int, count: int = 1
@@ -115,21 +120,28 @@ class GeneralBackend(BaseBackend):
         targets = [p.encode(text)[1] for p, text in zip(prompts, translations, strict=True)]
         return [*self._engine.log_likelihoods([prompt.tokens for prompt in prompts], targets)]
 
+    def tokens(self, sentence: Sentence, translation: str) -> tuple[Tokens, Tokens]:
+        """Return a pair as the model reads and writes it."""
+        (prompt,) = self._prompts([sentence])
+        return prompt.tokens, prompt.encode(translation)[1]
+
     def too_long(self, texts: Sequence[str], *, target: bool = False) -> list[str | None]:
         most = _MOST_TARGET_TOKENS if target else _MOST_SOURCE_TOKENS
-        lengths = [len(self._vocabulary.pieces(text)) for text in texts]
+        lengths = [len(self.vocabulary.pieces(text)) for text in texts]
         return [
             f"has {n:,} tokens; the model takes {most:,}" if n > most else None for n in lengths
         ]
 
     def unreadable(self, text: str) -> bool:
-        return not self._vocabulary.alphabet.issuperset(straight(text))
+        """In English an added letter belongs to a name, which is safer copied than spelt."""
+        letters = set(straight(text))
+        return not (letters <= self.vocabulary.alphabet and letters.isdisjoint(ADDED_LETTERS))
 
     def fingerprint(self) -> str:
-        return folder_fingerprint(self.folder)
+        return folder_fingerprint(self.folder, self.shared_files())
 
     def _prompts(self, sentences: Sequence[Sentence]) -> list[Prompt]:
-        return [Prompt(sentence, self.target, self._vocabulary) for sentence in sentences]
+        return [Prompt(sentence, self.target, self.vocabulary) for sentence in sentences]
 
     def _search(self, sources: list[Tokens], rows: Sequence[int], beam: int) -> list[list[Tokens]]:
         return self._engine.search([sources[n] for n in rows], beam)

@@ -30,7 +30,7 @@ def converted(backbone: str, revision: str | None, adapter: Path) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.is_dir():
-                _build(_download(backbone, revision), adapter, folder)
+                _build(backbone_folder(backbone, revision), adapter, folder)
     except OSError as error:
         raise UgmmtError(
             f"The general model cannot be written to {folder.parent} ({error.strerror}). "
@@ -58,7 +58,7 @@ def _build(backbone: Path, adapter: Path, folder: Path) -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _download(name: str, revision: str | None) -> Path:
+def backbone_folder(name: str, revision: str | None) -> Path:
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import hf_hub_download

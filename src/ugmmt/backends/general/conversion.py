@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from ctranslate2 import specs
 from safetensors import safe_open
-from safetensors.numpy import load_file
 
+from ugmmt.backends.general.adapter import Adapter
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS, END, PAD, UNKNOWN, Vocabulary
 
 # Far below any real logit, and still finite for the entropy.
@@ -18,7 +18,7 @@ _NEVER = -1000.0
 def convert(backbone: Path, adapter: Path, vocabulary: Vocabulary, out: Path) -> None:
     """Write a CTranslate2 model from a folder of T5's `config.json` and `model.safetensors`."""
     config = json.loads((backbone / "config.json").read_text("utf-8"))
-    weights = _Merged(backbone / "model.safetensors", load_file(adapter))
+    weights = _Merged(backbone / "model.safetensors", Adapter.load(adapter))
     spec = specs.TransformerSpec.from_config(
         config["num_layers"],
         config["num_heads"],
@@ -35,21 +35,21 @@ def convert(backbone: Path, adapter: Path, vocabulary: Vocabulary, out: Path) ->
 
 
 class _Merged:
-    def __init__(self, path: Path, adapter: dict[str, np.ndarray]) -> None:
-        self._path = path
-        self.adapter = {name: weight.astype(np.float32) for name, weight in adapter.items()}
+    def __init__(self, path: Path, adapter: Adapter) -> None:
+        self._path, self.adapter = path, adapter
 
     def __getitem__(self, name: str) -> np.ndarray:
         # Opened each time, so that what has been read does not stay mapped.
         with safe_open(self._path, "numpy") as file:
             weight: np.ndarray = file.get_tensor(f"{name}.weight")
-        if f"{name}.up" in self.adapter:
-            return weight + self.adapter[f"{name}.up"] @ self.adapter[f"{name}.down"]
+        if name in self.adapter.factors:
+            up, down = self.adapter.factors[name]
+            weight = weight + up @ down
         return weight
 
 
 def _set_vocabulary(spec: Any, weights: _Merged, vocabulary: Vocabulary) -> None:
-    adapter = weights.adapter
+    adapter = weights.adapter.added
     subwords = weights["shared"][: -len(ADDED_LETTERS) + len(vocabulary.tokens)]
     embeddings = np.concatenate([subwords, adapter["letters.embedding"]])
     _set_int8(spec.encoder.embeddings[0], embeddings)

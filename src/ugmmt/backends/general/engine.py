@@ -1,5 +1,11 @@
-"""Greedy, forced and beam decoding in CTranslate2, on tokens."""
+"""Greedy, forced and beam decoding in CTranslate2, on tokens.
 
+A sum over a batch's width is done in whole vectors and a remainder, so its rounding depends on
+the longest row, and int8 turns that into other words. A filler row makes each width whole vectors.
+"""
+
+import atexit
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +20,9 @@ from ugmmt.backends.general.vocabulary import END, Vocabulary
 Tokens = list[str]
 
 # Each step's logits take 128 kB until its batch ends.
-_BATCH_TOKENS = 1500
+_BATCH_TOKENS = 3000
 _BATCH_ROWS = 96
+_VECTOR = 16
 
 
 @dataclass(frozen=True)
@@ -36,41 +43,49 @@ def length_limit(source: Tokens) -> int:
 class Engine:
     def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
+        # A search cannot be stopped for one row, so its filler asks for a single word.
+        self._brief = vocabulary.source("Yes", "de")[:_VECTOR]
         self._translator = ctranslate2.Translator(str(folder), compute_type="int8")
+        atexit.register(_stop, weakref.ref(self))
 
     def decode(self, sources: Sequence[Tokens], prefixes: Sequence[Tokens]) -> list[Decoded]:
         """Write each prefix, then the likeliest tokens. One with the end mark is only scored."""
         decoded: dict[int, Decoded] = {}
-        for rows in _batches(sources, 1):
-            found = self._decode([sources[n] for n in rows], [prefixes[n] for n in rows])
-            decoded.update(zip(rows, found, strict=True))
+        for rows, filler in _batches(list(map(len, sources)), 1):
+            batch = [*(sources[n] for n in rows), filler], [*(prefixes[n] for n in rows), [END]]
+            decoded.update(zip(rows, self._decode(*batch), strict=False))
         return [decoded[n] for n in range(len(sources))]
 
     def search(self, sources: Sequence[Tokens], beam: int) -> list[list[Tokens]]:
         """Return what a beam search finds for each source, best first."""
         found: dict[int, list[Tokens]] = {}
-        for rows in _batches(sources, beam):
+        for rows, filler in _batches(list(map(len, sources)), beam):
+            filler[: len(self._brief)] = self._brief
             limits = [length_limit(sources[n]) for n in rows]
             results = self._translator.translate_batch(
-                [sources[n] for n in rows],
+                [*(sources[n] for n in rows), filler],
+                max_input_length=0,
                 beam_size=beam,
                 num_hypotheses=beam,
                 max_decoding_length=max(limits),
                 return_end_token=True,
             )
-            for n, limit, result in zip(rows, limits, results, strict=True):
+            for n, limit, result in zip(rows, limits, results, strict=False):
                 found[n] = [t for t in result.hypotheses if len(t) <= limit and t[-1] == END]
         return [found[n] for n in range(len(sources))]
 
     def log_likelihoods(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[float]:
         """Score all of a target's steps in one pass, which gives no logits."""
         sums: dict[int, float] = {}
-        for rows in _batches([a + b for a, b in zip(sources, targets, strict=True)], 1):
+        lengths = [max(map(len, pair)) for pair in zip(sources, targets, strict=True)]
+        for rows, filler in _batches(lengths, 2):
             # The engine adds the end mark itself.
             results = self._translator.score_batch(
-                [sources[n] for n in rows], [targets[n][:-1] for n in rows]
+                [*(sources[n] for n in rows), filler],
+                [*(targets[n][:-1] for n in rows), filler[:-1]],
+                max_input_length=0,
             )
-            sums.update((n, sum(each.log_probs)) for n, each in zip(rows, results, strict=True))
+            sums.update((n, sum(each.log_probs)) for n, each in zip(rows, results, strict=False))
         return [sums[n] for n in range(len(sources))]
 
     def _decode(self, sources: list[Tokens], prefixes: list[Tokens]) -> list[Decoded]:
@@ -85,6 +100,7 @@ class Engine:
         results = self._translator.translate_batch(
             sources,
             prefixes,
+            max_input_length=0,
             beam_size=1,
             min_decoding_length=0,
             max_decoding_length=max(limits),
@@ -104,6 +120,12 @@ class Engine:
         return Decoded(tokens, Scores(*map(np.array, figures)), runners_up, np.array(their_figures))
 
 
+def _stop(reference: "weakref.ref[Engine]") -> None:
+    """A worker that frees its last callback while Python shuts down would abort the process."""
+    if engine := reference():
+        del engine._translator
+
+
 def _statistics(logits: np.ndarray, token: int) -> tuple[Any, ...]:
     """Return a step's four `Scores`, then its runner-up and that token's log-probability."""
     # u = V / S, with S = Σ(ReLU(z) + 1): `nn.equations.uncertainty`, without PyTorch.
@@ -120,14 +142,13 @@ def _statistics(logits: np.ndarray, token: int) -> tuple[Any, ...]:
     return chosen, uncertainty, entropy, top, other, float(shifted[other]) + top
 
 
-def _batches(sequences: Sequence[Tokens], beam: int) -> Iterator[list[int]]:
-    """Yield the numbers of sequences of about one length."""
-    rows: list[int] = []
-    for n in sorted(range(len(sequences)), key=lambda n: len(sequences[n])):
-        full = len(rows) * len(sequences[n]) * beam**0.5 >= _BATCH_TOKENS
-        if full or len(rows) == _BATCH_ROWS:
-            yield rows
-            rows = []
-        rows.append(n)
-    if rows:
-        yield rows
+def _batches(lengths: Sequence[int], beam: int) -> Iterator[tuple[list[int], Tokens]]:
+    """Yield the numbers of rows of about one length, and their filler."""
+    batches: list[list[int]] = []
+    for n in sorted(range(len(lengths)), key=lengths.__getitem__):
+        rows = len(batches[-1]) if batches else _BATCH_ROWS
+        if rows == _BATCH_ROWS or rows * lengths[n] * beam**0.5 >= _BATCH_TOKENS:
+            batches.append([])
+        batches[-1].append(n)
+    for batch in batches:
+        yield batch, [END] * (lengths[batch[-1]] // _VECTOR + 1) * _VECTOR

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 
-from ugmmt.backends.base import Sentence, Term
+from ugmmt.backends.base import Hint, Sentence, Term
 from ugmmt.backends.general import syntax
-from ugmmt.backends.general.typography import respell, straight, touches, typeset
+from ugmmt.backends.general.typography import straight, touches, typeset
 from ugmmt.backends.general.vocabulary import END, Vocabulary
 from ugmmt.text.marks import MASK
 
@@ -33,14 +34,14 @@ class Prompt:
         for number, (opens, closes) in enumerate(tags, 1):
             self._tags |= {opens: syntax.opening(number), closes: syntax.closing(number)}
 
-        parts, done = [], 0
-        for term in sorted(sentence.terms, key=lambda term: term.start):
-            parts.append(self._marked(sentence.text[done : term.start]))
-            parts.append(self._with_term(sentence.text[term.start : term.end], term))
-            done = term.end
-        self.text = " ".join("".join([*parts, self._marked(sentence.text[done:])]).split())
-        self.tokens = vocabulary.source(self.text, language)
-        self.source_steps = len(vocabulary.target(self.text))
+        self._source = sentence.text
+        self.text = self._annotated(sentence, self._marked)
+        if sentence.context:
+            earlier = self._annotated(sentence.context, self._readable)
+            self.text = syntax.with_context(self.text, earlier)
+        self.tokens = vocabulary.source(self.text, language, sentence.style)
+        # Hints and context make the prompt longer, and not its translation.
+        self.source_steps = len(vocabulary.target(syntax.without_hints(self.text)))
 
     def is_intact(self, written: str) -> bool:
         """Return whether the model wrote each mark once, and no sign of the syntax besides."""
@@ -62,7 +63,7 @@ class Prompt:
             found.append(waiting.pop(match[0]))
             return "⟦0⟧"
 
-        written = _MARK.sub(set_aside, _without_runaway(respell(written, self.text), self.text))
+        written = _MARK.sub(set_aside, _without_runaway(written, self._source))
         text = typeset(_SIGN.sub("", written), self._language)
         text = _PLACEHOLDER.sub(lambda _: found.pop(0), text)
         return re.sub(f" ?{_GLUE} ?", "", text)
@@ -106,11 +107,32 @@ class Prompt:
         plain = unicodedata.normalize("NFKD", character)
         return "".join(each for each in plain if each in self._vocabulary.alphabet)
 
-    def _with_term(self, phrase: str, term: Term) -> str:
-        target = " ".join(term.target.split())
-        if not self._reads(target):
-            return self._hold(target)
-        return syntax.with_term(self._marked(phrase), straight(target), term.gender, self._language)
+    def _annotated(self, sentence: Sentence, plain: Callable[[str], str]) -> str:
+        text, terms = sentence.text, sentence.terms
+        free = [
+            hint
+            for hint in sentence.hints
+            if not any(term.start < hint.end and hint.start < term.end for term in terms)
+            and self._reads(
+                text[hint.start : hint.end] + "".join(c.target for c in hint.candidates)
+            )
+        ]
+        spans: list[Term | Hint] = [*terms, *free]
+        parts, done = [], 0
+        for span in sorted(spans, key=lambda span: span.start):
+            parts.append(plain(text[done : span.start]))
+            phrase, done = text[span.start : span.end], span.end
+            if isinstance(span, Hint):
+                parts.append(syntax.with_hint(phrase, span.candidates, self._language))
+            elif self._reads(target := " ".join(span.target.split())):
+                term = straight(target), span.gender, self._language
+                parts.append(syntax.with_term(plain(phrase), *term))
+            else:
+                parts.append(self._hold(target) if plain == self._marked else plain(phrase))
+        return " ".join("".join([*parts, plain(text[done:])]).split())
+
+    def _readable(self, text: str) -> str:
+        return _PIECE.sub(lambda piece: straight(piece[0]) * self._reads(piece[0]), text)
 
     def _marked(self, text: str) -> str:
         def mark(match: re.Match[str]) -> str:

@@ -9,21 +9,6 @@ _OPENS = re.compile(r"(?:\A|[ ('/-])\Z")
 _LEANS_LEFT = re.compile(r"[?!;:»][?!;:».,)]*")
 _LEANS_RIGHT = re.compile(r"(?:[(«„]|\b(?:\w|\w*qu)['’])\Z")
 
-# T5 never saw Ä or Ö, and still confuses the two. What follows tells which one is meant.
-_AFTER_A_UMLAUT = "nder|ngst|hn[el]|rger|rzt|rm[els]|pfel|gypt|thiop|uß|lte|sthet|qu[ai]|xte"
-_AFTER_O_UMLAUT = r"sterreich|stlich|ff[en]|l(?!t[ei])|k[ou]|rtlich|fen\b|fter|sen?\b"
-_RESPELT = {
-    "Ä": re.compile(rf"Ö(?={_AFTER_A_UMLAUT})"),
-    "Ö": re.compile(rf"Ä(?={_AFTER_O_UMLAUT})"),
-}
-
-
-def respell(text: str, source: str) -> str:
-    """Put the right umlaut in place of the wrong one, unless the source has that one itself."""
-    for right, wrong in _RESPELT.items():
-        text = text if wrong.search(source) else wrong.sub(right, text)
-    return text
-
 
 def typeset(text: str, language: str) -> str:
     opening, closing = _QUOTES[language]

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
 
+from ugmmt.backends.base import Style
+
 ADDED_LETTERS = "ÄÖÀÂÇÈÊÔŒëïœ"
 PAD, END, UNKNOWN = "<pad>", "</s>", "<unk>"
 SPACE = "▁"
@@ -23,9 +25,10 @@ class Vocabulary:
         characters = {token for token in self.tokens if len(token) == 1 and token != SPACE}
         self.alphabet = frozenset(c for c in characters if not "а" <= c <= "я") - {"\xad"} | {" "}
 
-    def source(self, text: str, language: str) -> list[str]:
+    def source(self, text: str, language: str, style: Style = Style()) -> list[str]:
         """Return the text's tokens, after the instruction that T5 was trained with."""
-        return self.target(f"translate English to {LANGUAGES[language]}: {text}")
+        manner = " informally" * style.informal + " for software" * style.software
+        return self.target(f"translate English to {LANGUAGES[language]}{manner}: {text}")
 
     def target(self, text: str) -> list[str]:
         return [*self.pieces(text), END]

@@ -53,9 +53,13 @@ class Document(ABC):
     """Codecs to use in place of declared ones."""
     UNENCODABLE: ClassVar[str] = "strict"
     """The codec's error handler. If it is strict and fails, the file is written in UTF-8."""
+    IS_SOFTWARE: ClassVar[bool] = False
+    """Whether it is a catalogue of a program's strings."""
 
     def __init__(self, path: Path, source: str, target: str, encoding: str | None = None) -> None:
         self.path, self.source, self.target = path, source, target
+        self.tag = target.replace("_", "-")
+        """The target as markup names it (BCP 47)."""
         self.encoding, text = self._decode(encoding)
         self._bom = _BOM * text.startswith(_BOM)
         self.text = text.removeprefix(_BOM)

@@ -214,7 +214,7 @@ class Flow:
         for name, attribute in tag.attributes.items():
             start, value, quote = attribute
             if name in ("lang", "xml:lang") and value and not is_masked(value):
-                self.language_marks.append(Edit(start, start + len(value), self.document.target))
+                self.language_marks.append(Edit(start, start + len(value), self.document.tag))
             elif _is_text(tag, name) and (quote or STATEMENT not in value):
                 pieces = text_pieces(value, start, self.document.text, syntax.unescape)
                 picture = Picture(_picture_path(tag.get("src")) if tag.name == "img" else None)

@@ -38,7 +38,7 @@ class Html(Document):
     def _root_marks(self, tag: Tag) -> Iterator[Edit]:
         after_name = tag.start + len("<html")
         if "lang" not in tag.attributes:
-            yield Edit(after_name, after_name, f' lang="{self.target}"')
+            yield Edit(after_name, after_name, f' lang="{self.tag}"')
         right_to_left = any(same_language(self.target, each) for each in _RIGHT_TO_LEFT)
         direction = "rtl" if right_to_left else "ltr"
         if tag.get("dir").lower() in ("ltr", "rtl") and tag.get("dir").lower() != direction:

@@ -48,6 +48,8 @@ def _lost_field(source: str, translation: str) -> str | None:
 
 
 class MessageFile(Document):
+    IS_SOFTWARE = True
+
     def take(self, values: Sequence[Scalar], top_keys: Sequence[Scalar]) -> None:
         """Make a segment of each message, and find the key that names the file's language."""
         self.language_marks: list[Scalar] = []

@@ -17,6 +17,7 @@ _CHARSET = r"Content-Type: *text/plain; *charset=([\w.-]+)"
 
 
 class Po(Document):
+    IS_SOFTWARE = True
     DECLARED_ENCODING = re.compile(_CHARSET.encode())
     READ_AS: ClassVar = {"ascii": "utf-8"}
 

@@ -23,5 +23,5 @@ class WebVtt(Subtitles):
 
     def edits(self, translations: Mapping[str, Translated]) -> Iterator[Edit]:
         if language := _LANGUAGE.match(self.text):
-            yield Edit(*language.span(1), self.target)
+            yield Edit(*language.span(1), self.tag)
         yield from super().edits(translations)

@@ -26,6 +26,7 @@ class _Pair:
 
 
 class Xliff(Document):
+    IS_SOFTWARE = True
     DECLARED_ENCODING = re.compile(rb"""\A<\?xml[^<>]*?encoding\s*=\s*["']([\w.-]+)""")
     UNENCODABLE = "xmlcharrefreplace"
 
@@ -48,7 +49,7 @@ class Xliff(Document):
                 raise self.error(owner.start, what, "Give that language as the source.")
             self._declared = owner.get(target)
             if not same_language(self._declared, self.target):
-                self._marks[owner.start] = self._set(owner, {target: self.target})
+                self._marks[owner.start] = self._set(owner, {target: self.tag})
             name = file.get("id") or file.get("original")
             for unit in _units(file, translated=True):
                 if pairs := list(self._pairs(unit, f"{name}/{unit.get('id')}".removeprefix("/"))):
@@ -106,7 +107,7 @@ class Xliff(Document):
         if not target and source.get("xml:space"):
             attributes["xml:space"] = source.get("xml:space")
         if target and not same_language(target.get("xml:lang") or self.target, self.target):
-            attributes["xml:lang"] = self.target
+            attributes["xml:lang"] = self.tag
         if not self._is_version_2:
             attributes["state"] = "needs-review-translation" if doubtful else "translated"
         elif doubtful:

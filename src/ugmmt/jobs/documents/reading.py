@@ -48,6 +48,7 @@ def from_documents(path: Path, reading: Reading, source: str, targets: Sequence[
                     # Prose has no keys, so the same words twice differ by what they follow.
                     context="" if is_named(segment) else context_digest([previous]),
                     segment=segment.key,
+                    software=documents[name][targets[0]].IS_SOFTWARE,
                 )
                 previous = segment.text
 

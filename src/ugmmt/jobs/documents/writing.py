@@ -76,9 +76,7 @@ def rendered(document: Document, lines: Sequence[Line]) -> bytes:
     return document.render(translations)
 
 
-def write_documents(
-    output: Path, target: str, lines: Iterable[Line], source: Input, is_reused: bool
-) -> None:
+def write_documents(output: Path, target: str, lines: Iterable[Line], source: Input) -> None:
     assert source.path is not None
     ledger, is_folder = ledger_of(output), source.path.is_dir()
     written = {each.file: each.sha256 for each in read_ledger(ledger)[1]} if ledger.exists() else {}
@@ -96,7 +94,7 @@ def write_documents(
         file = output_name(name) if is_folder else ""
         path, sha256 = (output / file).resolve(), hashlib.sha256(content).hexdigest()
         if not path.exists() or is_edited(path, sha256):
-            if (file in written or is_reused) and is_edited(path, written.get(file)):
+            if is_edited(path, written.get(file)):
                 copy_file(path, aside / file)
             path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_path(path) as partial:
@@ -104,7 +102,7 @@ def write_documents(
         values = [json_values(line) | {"key": line.key} for line in by_file[name]]
         entries.append(Entry(file, sha256, values))
     if aside.exists():
-        note(f"note: {output} had been edited by hand. What was replaced is kept as {aside}.")
+        note(f"note: {output} held text that ugmmt had not written. It is kept as {aside}.")
     if is_folder:
         entries += _copy_others(source.path, output, written)
     write_ledger(ledger, target, entries)

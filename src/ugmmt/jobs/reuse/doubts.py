@@ -7,7 +7,9 @@ from ugmmt.records import Translation
 
 MARKED_WRONG = "A reviewer marked this translation as wrong."
 PICTURE_CHANGED = "The picture has changed since a person settled this translation."
-TERMS_CHANGED = "The glossary's terms have changed since a person settled this translation."
+TERMS_CHANGED = (
+    "The formality or the glossary's terms have changed since a person settled this translation."
+)
 TEXT_CHANGED = "The text has changed since a person corrected its translation."
 BOTH_EDITED = "The text and its translation were both edited. Check that they still agree."
 WHICH_ROW = "Rows like this one were settled earlier, and no key says which was this one."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ugmmt.jobs.reuse import doubts
 from ugmmt.jobs.reuse.earlier import Earlier
 from ugmmt.jobs.rows import Row
-from ugmmt.jobs.stamps import MISSING, Stamp, comparable, first_version
+from ugmmt.jobs.stamps import INFORMAL, MISSING, Stamp, comparable, first_version, terms_digest
 from ugmmt.records import Translation
 
 
@@ -39,10 +39,12 @@ def carry_over(id: int, earlier: Earlier, row: Row, now: Stamp) -> Kept | None:
     elif not same_picture or stale_error:
         record = _with_error(record, _picture_error(row) if record.error else None)
         record = doubts.doubted(record, [] if same_picture else [doubts.PICTURE_CHANGED])
-    if not same_terms and now.terms:
+    # A term that has gone asks nothing new of a line. A return to Sie or vous does.
+    asks_anew = not same_terms and bool(now.terms or basis.terms == terms_digest(INFORMAL))
+    if asks_anew:
         record = doubts.doubted(record, [doubts.TERMS_CHANGED])
-    stamp = stamp._replace(terms=now.terms or basis.terms)
-    return Kept(id, earlier, record, stamp, not same_picture or bool(now.terms and not same_terms))
+    stamp = stamp._replace(terms=now.terms if asks_anew else basis.terms)
+    return Kept(id, earlier, record, stamp, not same_picture or asks_anew)
 
 
 def merge(kept: Sequence[Kept]) -> tuple[Kept, list[int]]:

@@ -13,6 +13,7 @@ from ugmmt.quality.meaning.negation import check_negation
 from ugmmt.quality.meaning.numerals import check_numbers
 from ugmmt.quality.meaning.pairs import Pair, pair_of, pairs_of
 from ugmmt.quality.meaning.tokens import Failure, missing, tokenise
+from ugmmt.text.locales import language_of
 
 _MOST_CELLS = 250_000
 _REMEMBERED = 8192
@@ -24,7 +25,7 @@ class MeaningChecker:
     def __init__(
         self, source: str, target: str, folder: Path | None = None, tokenised: bool = False
     ) -> None:
-        self.languages = _primary(source), _primary(target)
+        self.languages = language_of(source), language_of(target)
         self._folder, self._tokenised = folder, tokenised
         # Repair and quality estimation ask about the same pairs.
         self._known: dict[Pair, Comparison] = {}
@@ -114,8 +115,3 @@ def _has_both_sides(part: Part) -> bool:
 
 def _is_only_added(failure: Failure) -> bool:
     return failure.check in ("number", "negation") and not failure.source
-
-
-def _primary(language: str) -> str:
-    """Return "de" for "de_DE" or "de-CH"."""
-    return language.replace("_", "-").partition("-")[0].lower()

@@ -4,6 +4,7 @@ import html
 import re
 from typing import NamedTuple
 
+from ugmmt.backends.base import Term
 from ugmmt.backends.terms import find_term
 from ugmmt.passage import Part, Passage
 from ugmmt.text.marks import MASK
@@ -21,7 +22,7 @@ class Pair(NamedTuple):
     """Names and the like, which are meant to stay as they are."""
     settled_source: str = ""
     settled_target: str = ""
-    """The words on each side that a glossary or a picture has made each other's translation."""
+    """The words on each side that a term or a hint has made each other's translation."""
     masks: int = 0
     has_picture: bool = False
     fewer_sentences: bool = False
@@ -38,7 +39,8 @@ def pair_of(passage: Passage, part: Part, tokenised: bool = False) -> Pair:
         source, target = source.replace(opaque, " "), target.replace(opaque, " ")
 
     words, settled_source, settled_target = part.translation.split(), [], []
-    for term in part.terms:
+    offered = [Term(*hint[:2], each.target) for hint in part.hints for each in hint.candidates]
+    for term in (*part.terms, *offered):
         if (first := find_term(term.target, part.translation)) is not None:
             settled_source.append(sentence.text[term.start : term.end])
             settled_target += words[first : first + len(term.target.split())]

@@ -1,0 +1,54 @@
+"""A general model's folder: which backbone it needs, and where its adapter is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ugmmt.backends.general.adapter import FILE_NAME
+from ugmmt.backends.general.vocabulary import LANGUAGES
+from ugmmt.errors import UgmmtError
+from ugmmt.store.models import read_config, write_config
+
+SHARED = "general"
+"""The folder beside the bundled languages' that holds their one adapter."""
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    source: str
+    target: str
+    backbone: str
+    revision: str | None
+    takes_hints: bool = True
+    """An adapter of version 1 has not learnt hints, styles or context."""
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        config = read_config(path)
+        try:
+            info, model = config["info"], config["model"]
+            if info["target"] not in LANGUAGES:
+                raise ValueError(f"unknown target {info['target']}")
+            named = info["source"], info["target"], model["backbone"], model["revision"]
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged(path, error) from error
+        return cls(path, *named, model.get("takes_hints") is True)
+
+    @property
+    def adapter(self) -> Path:
+        own, shared = self.path / FILE_NAME, self.path.parent / SHARED / FILE_NAME
+        return shared if shared.is_file() and not own.is_file() else own
+
+    def describe(self) -> None:
+        """Write its config."""
+        model = {"kind": "general", "backbone": self.backbone, "revision": self.revision}
+        config = {
+            "info": {"source": self.source, "target": self.target},
+            "model": model | {"takes_hints": self.takes_hints},
+        }
+        write_config(self.path, config, version=2)
+
+
+def damaged(path: Path, error: Exception) -> UgmmtError:
+    return UgmmtError(f"The model in {path} is damaged ({error!r}). Copy it again.")

@@ -1,0 +1,37 @@
+"""Language codes as users type them: `de`, `DE`, `de-CH`, `fr_FR`."""
+
+import re
+
+_CODE = re.compile(r"([A-Za-z]{2,3})((?:[-_]\w+)*)")
+_WITHOUT_SHARP_S = ("de", "CH"), ("de", "LI")
+_WORD_WITH_SHARP_S = re.compile(r"\b\w*ß\w*")
+
+
+def language_of(code: str) -> str:
+    """Return "de" for "DE" or "de-CH"."""
+    return re.split("[-_]", code)[0].lower()
+
+
+def region_of(code: str) -> str | None:
+    regions = (part for part in re.split("[-_]", code)[1:] if len(part) == 2 and part.isalpha())
+    return next((region.upper() for region in regions), None)
+
+
+def is_code(code: str) -> bool:
+    return bool(_CODE.fullmatch(code))
+
+
+def standard(code: str) -> str:
+    """Return the code in its usual letter case. The separator stays, as folder names need it."""
+    language, region = language_of(code), region_of(code)
+    rest = code[len(language) :]
+    return language + (re.sub(rf"(?i)(?<=[-_]){region}\b", region, rest) if region else rest)
+
+
+def in_regional_spelling(written: str, source: str, code: str) -> str:
+    """Swiss German has no ß. A word that was copied from the source keeps its own."""
+    if "ß" not in written or (language_of(code), region_of(code)) not in _WITHOUT_SHARP_S:
+        return written
+    return _WORD_WITH_SHARP_S.sub(
+        lambda word: word[0] if word[0] in source else word[0].replace("ß", "ss"), written
+    )

@@ -1,0 +1,1 @@
+"""Training an adapter of the general model."""
