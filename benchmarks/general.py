@@ -24,7 +24,7 @@ from sentencepiece import SentencePieceProcessor
 
 from ugmmt.backends.terms import find_term
 from ugmmt.evaluation.metrics.confidence import auroc
-from ugmmt.text.address import is_informal
+from ugmmt.languages import is_informal
 
 LANGUAGES = {"de": "German", "fr": "French"}
 GENERAL_SETS = ("tatoeba-val", "flores-dev")

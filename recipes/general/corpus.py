@@ -15,15 +15,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+from ugmmt.languages import is_informal
+
 LANGUAGES = ("de", "fr")
 TATOEBA, SHORTEST = 50_000, 24
 HERE = Path(__file__).parent
 WORD = re.compile(r"\w+|[^\w\s]")
 _PLAIN = str.maketrans(dict.fromkeys("‘’‚′", "'") | dict.fromkeys("“”„‟«»", '"') | {"…": "..."})
-_INFORMAL = {
-    "de": re.compile(r"(?i)\b(du|dich|dir|dein\w*|euch|eue?re?[mnrs]?)\b"),
-    "fr": re.compile(r"(?i)\b(tu|te|toi|ton|ta|tes|tien\w*)\b|\bt'"),
-}
 _FORMAL = {
     "de": re.compile(r"\b(Sie|Ihnen|Ihre?[mnrs]?)\b"),
     "fr": re.compile(r"(?i)\b(vous|vos|v[oô]tres?|\w\w+ez|faites|dites)\b"),
@@ -59,17 +57,13 @@ def spelt(target: str, source: str, language: str) -> str:
     return target
 
 
-def is_informal(target: str, language: str) -> bool:
-    return bool(_INFORMAL[language].search(target))
-
-
 def addresses_nobody(source: str, target: str, language: str) -> bool:
     """Return whether the translation would be the same for du as for Sie."""
     return not (_YOU.search(source) or is_formal(target, language) or is_informal(target, language))
 
 
 def is_formal(target: str, language: str) -> bool:
-    return bool(_FORMAL[language].search(target)) and not _INFORMAL[language].search(target)
+    return bool(_FORMAL[language].search(target)) and not is_informal(target, language)
 
 
 def tatoeba(data: Path, language: str) -> list[tuple[str, str]]:
@@ -82,7 +76,7 @@ def tatoeba(data: Path, language: str) -> list[tuple[str, str]]:
                 translations[plain(source)].append(spelt(target, source, language))
     pairs = []
     for source, targets in translations.items():
-        informal = [target for target in targets if _INFORMAL[language].search(target)]
+        informal = [target for target in targets if is_informal(target, language)]
         formal = [target for target in targets if is_formal(target, language)]
         if _INTIMATE.search(source):
             targets = informal or targets

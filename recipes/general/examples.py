@@ -26,6 +26,7 @@ from templates import Templates, title_case
 from ugmmt.backends.base import Style
 from ugmmt.backends.general.syntax import with_context
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS
+from ugmmt.languages import is_informal
 from ugmmt.senses.antecedents import antecedent
 from ugmmt.senses.term_base import TermBase
 from ugmmt.store.models import BUNDLED
@@ -102,7 +103,7 @@ class Groups:
 
     def software(self) -> Iterator[Line]:
         public = [row for name in FORMAL_SOFTWARE for row in self._public(f"ui-{name}", 300)]
-        public = [row for row in public if not corpus.is_informal(row[1], self._language)]
+        public = [row for row in public if not is_informal(row[1], self._language)]
         public = [row for row in public if re.search("[a-z]{3}", row[0])]
         return self._lines(self._of("u") + public, Style(software=True))
 
@@ -156,7 +157,7 @@ class Groups:
             parse(pair, document, genders, self._language)
             for pair, document in zip(chosen, english.pipe(p.source for p in chosen), strict=True)
             # A command can say du or tu without the word.
-            if not corpus.is_informal(pair.target, self._language)
+            if not is_informal(pair.target, self._language)
             and (not is_command(document) or corpus.is_formal(pair.target, self._language))
         ]
 

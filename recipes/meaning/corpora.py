@@ -1,7 +1,9 @@
 """The parallel text that the recipes read, and which of it is held out for calibration."""
 
 import gzip
+import re
 import zlib
+from collections import Counter
 from pathlib import Path
 
 Pair = tuple[str, str]
@@ -32,6 +34,17 @@ def written(target: str) -> list[Pair]:
     files = sorted(Path(__file__).parents[1].glob("general/written/*.tsv"))
     rows = [line.split("\t") for file in files for line in lines(file)]
     return [(row[1], row[{"de": 2, "fr": 3}[target]]) for row in rows]
+
+
+def without_english_names(pairs: list[Pair], everyday: list[Pair]) -> list[Pair]:
+    """A product called "Good Morning" would teach that those are words of the target language."""
+
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"[^\W\d]{3,}", text.lower()))
+
+    ours, theirs = (Counter(w for pair in everyday for w in words(pair[n])) for n in (0, 1))
+    english = {word for word, count in ours.items() if count > 10 * (theirs[word] + 1)}
+    return [pair for pair in pairs if english.isdisjoint(words(pair[0]) & words(pair[1]))]
 
 
 def multi30k(data: Path, target: str, split: str) -> list[Pair]:

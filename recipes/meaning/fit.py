@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from aligner import fit_table
-from corpora import Pair, bucket, lines, multi30k, ntrex, tatoeba, written
+from corpora import Pair, bucket, lines, multi30k, ntrex, tatoeba, without_english_names, written
 
 from ugmmt.evaluation.metrics.confidence import auroc
 from ugmmt.quality.meaning.adequacy import FILE_NAME, AdequacyModel
@@ -107,7 +107,9 @@ def main() -> None:
         kinds = [(tatoeba(data, target), 60), (multi30k(data, target, "train"), 5)]
         path = BUNDLED / f"en-{target}" / FILE_NAME
     else:
-        kinds = [(tatoeba(data, target), 20), (ntrex(data, target), 2), (written(target), 0)]
+        everyday = tatoeba(data, target)
+        shops = without_english_names(written(target), everyday)
+        kinds = [(everyday, 20), (ntrex(data, target), 2), (shops, 0)]
         path = BUNDLED / "meaning" / f"en-{target}.safetensors"
     fit(kinds, (arguments.source, target)).save(path)
 

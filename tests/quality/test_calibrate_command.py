@@ -8,7 +8,8 @@ import pytest
 from ugmmt.app.judged import draw_sample, read_judged
 from ugmmt.app.main import main
 from ugmmt.formats.tables import write_rows
-from ugmmt.jobs.inputs import Reading, from_file
+from ugmmt.jobs.input import InputOptions
+from ugmmt.jobs.opening import from_file
 
 TEXT, RIGHT, WRONG = "A man in a shirt runs.", "Ein Mann im Hemd rennt.", "Eine Frau sitzt."
 REVIEW_COLUMNS = ["text", "image", "translation", "ok", "reference"]
@@ -50,7 +51,9 @@ def test_translations_that_are_not_the_models_own_are_refused(calibrate, tmp_pat
 def test_a_table_as_excel_saves_it_is_read(tmp_path):
     lines = ["Checked lines", " Copy ;OK ;Reference", "Café;TRUE;", "b;0;Bär", "c;;Zeh"]
     (path := tmp_path / "judged.csv").write_bytes("\r\n".join(lines).encode("utf-16"))
-    rows = [(r.text, r.ok, r.reference) for r in read_judged(path, Reading(text_column="copy"))]
+    rows = [
+        (r.text, r.ok, r.reference) for r in read_judged(path, InputOptions(text_column="copy"))
+    ]
     assert rows == [("Café", True, None), ("b", False, "Bär"), ("c", None, "Zeh")]
 
 
@@ -106,7 +109,7 @@ def test_every_row_is_as_likely_to_be_drawn(tmp_path):
     drawn = []
     for number in range(300):
         (path := tmp_path / "all.txt").write_text("\n".join("abcdef") + f"{' ' * number}")
-        (sample,) = draw_sample(from_file(path, Reading()), 2, False).chunks()
+        (sample,) = draw_sample(from_file(path, InputOptions()), 2, False).chunks()
         assert sample[0].text < sample[1].text
         drawn += [row.text.strip() for row in sample]
     assert all(75 < drawn.count(letter) < 125 for letter in "abcdef")

@@ -6,8 +6,8 @@ import torch
 
 from ugmmt.data.prepare import prepare
 from ugmmt.training.augmentation.epochs import Augmenter
+from ugmmt.training.augmentation.picture_table import PictureTable
 from ugmmt.training.building import build_model
-from ugmmt.training.pictures import PictureTable
 from ugmmt.training.settings import Settings
 
 TEXTS = {"en": "A dog runs", "de": "Ein Hund rennt", "fr": "Un chien court"}

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from ugmmt.errors import UgmmtError
 from ugmmt.formats.table import column_key, yes_or_no
-from ugmmt.jobs.inputs import Input, Reading, Row, from_file
+from ugmmt.jobs.input import Input, InputOptions
+from ugmmt.jobs.opening import from_file
+from ugmmt.jobs.rows import Row
 from ugmmt.progress import note
 from ugmmt.store.files import fingerprint
 
@@ -46,7 +48,7 @@ def draw_sample(source: Input, count: int, scoring: bool) -> Input:
     )
 
 
-def read_judged(path: Path, reading: Reading) -> list["Judged"]:
+def read_judged(path: Path, reading: InputOptions) -> list["Judged"]:
     """Return the rows that have a text, and an `ok` or a `reference`."""
     from ugmmt.evaluation.calibrate import MOST_ROWS
     from ugmmt.evaluation.judged_rows import Judged

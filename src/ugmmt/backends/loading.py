@@ -5,8 +5,8 @@ from pathlib import Path
 from ugmmt.backends.base import BaseBackend
 from ugmmt.backends.opus import open_opus
 from ugmmt.errors import UgmmtError
+from ugmmt.languages.codes import is_code, language_of
 from ugmmt.store.models import BUNDLED, find_model, read_config
-from ugmmt.text.locales import is_code, language_of
 
 GENERAL = "general"
 _GENERAL_TARGETS = ("de", "fr")

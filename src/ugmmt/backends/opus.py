@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ugmmt.backends.base import BaseBackend
 from ugmmt.errors import UgmmtError
+from ugmmt.languages.codes import language_of
 from ugmmt.store.hub import NotOnTheHub
-from ugmmt.text.locales import language_of
 
 _MULTILINGUAL = "facebook/m2m100_418M"
 

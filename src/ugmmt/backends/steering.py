@@ -11,24 +11,13 @@ from dataclasses import replace
 
 from ugmmt.backends.base import BaseBackend, Hint, Hypothesis, Sentence, Term
 from ugmmt.backends.terms import find_term
+from ugmmt.languages import facts_of
 
 Generate = Callable[[Sequence[Sentence]], list[list[Hypothesis]]]
 Substitute = tuple[str, str]
 """What stands in the source, and a pattern for what the backend makes of it."""
 
-# Everyday nouns with one translation. One of the term's gender brings the right articles.
-_PROXIES: dict[tuple[str, str], Substitute] = {
-    ("de", "m"): ("ball", r"Ball(?:e?s)?"),
-    ("de", "f"): ("bottle", r"Flasche"),
-    ("de", "n"): ("book", r"Buch(?:e?s)?"),
-    ("de", "p"): ("books", r"Büchern?"),
-    ("fr", "m"): ("book", r"livre"),
-    ("fr", "f"): ("bottle", r"bouteille"),
-    ("fr", "p"): ("books", r"livres"),
-    ("fr", "m before a vowel"): ("tree", r"arbre"),
-    ("fr", "f before a vowel"): ("ladder", r"échelle"),
-}
-_VOWELS = "aeiouéèêàâîœ"
+_VOWELS = "aeiou"
 
 
 def generate_with_terms(
@@ -73,10 +62,11 @@ def _substitutes(
 
 
 def _proxy_noun(backend: BaseBackend, term: Term, taken: str) -> Substitute | None:
-    kind = term.gender or ""
-    if backend.target == "fr" and kind != "p" and term.target[0].lower() in _VOWELS:
-        kind += " before a vowel"
-    proxy = _PROXIES.get((backend.target, kind)) if backend.source == "en" else None
+    """An everyday noun of the term's gender brings the right articles."""
+    kind, facts = term.gender or "", facts_of(backend.target)
+    if kind != "p" and facts.elides(term.target):
+        kind += ", elided"
+    proxy = facts.proxy_nouns.get(kind) if backend.source == "en" else None
     if proxy is None or proxy[0].rstrip("s") in taken.lower():
         return None
     # The term is given in the singular, and nothing here could inflect it.

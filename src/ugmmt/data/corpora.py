@@ -15,7 +15,7 @@ _OTHER_NAMES = {"valid": "val", "validation": "val", "dev": "val"}
 
 
 @dataclass(frozen=True)
-class Reading:
+class CorpusLayout:
     """How to read a corpus that isn't laid out as usual."""
 
     text_column: str | None = None
@@ -41,7 +41,7 @@ class Rows:
 
 
 def read_corpus(
-    corpus: Path, languages: Sequence[str], paper: bool, reading: Reading
+    corpus: Path, languages: Sequence[str], paper: bool, reading: CorpusLayout
 ) -> dict[str, Rows]:
     """Return the splits by name: train, val, then the test sets in alphabetical order."""
     source, target = languages[:2]
@@ -143,7 +143,7 @@ def _aligned_lines(paths: Sequence[Path], encoding: str | None) -> dict[Path, li
     return lines
 
 
-def _read_table(path: Path, languages: Sequence[str], reading: Reading) -> Rows:
+def _read_table(path: Path, languages: Sequence[str], reading: CorpusLayout) -> Rows:
     source, target, *further = languages
     text_column = reading.text_column or "text"
     with open_table(

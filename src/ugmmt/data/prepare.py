@@ -9,7 +9,7 @@ import numpy as np
 
 from ugmmt.data import joining
 from ugmmt.data.cleaning import CleanRows, clean, discard_many_tokens
-from ugmmt.data.corpora import Reading, Rows, read_corpus
+from ugmmt.data.corpora import CorpusLayout, Rows, read_corpus
 from ugmmt.data.joining import Joined
 from ugmmt.data.picture_sources import PictureSources
 from ugmmt.data.prepared import PreparedData, Split
@@ -60,7 +60,7 @@ def prepare(
     )
     pictures.check()
     refuse_foreign(out)
-    reading = Reading(text_column, image_column, sheet, encoding)
+    reading = CorpusLayout(text_column, image_column, sheet, encoding)
     rows = read_corpus(Path(corpus), languages, paper, reading)
     cleaned = {name: clean(split, paper, name == "train") for name, split in rows.items()}
 

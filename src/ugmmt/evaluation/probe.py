@@ -8,10 +8,10 @@ from ugmmt.errors import UgmmtError
 from ugmmt.evaluation.probes.contrastive import ContrastiveSet, probe_contrastive
 from ugmmt.evaluation.probes.controls import distinct_pictures
 from ugmmt.evaluation.probes.hidden import probe_hidden_words
-from ugmmt.evaluation.probes.pictures import probe_pictures
 from ugmmt.evaluation.probes.senses import probe_senses, read_pairs
 from ugmmt.evaluation.probes.uncertainty import probe_uncertainty
 from ugmmt.evaluation.probes.verdict import answer, verdict
+from ugmmt.evaluation.probes.wrong_pictures import probe_pictures
 from ugmmt.evaluation.trial import Model, Trial, as_translator, named
 from ugmmt.progress import note
 from ugmmt.text.visual_words import LANGUAGES

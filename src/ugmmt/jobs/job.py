@@ -12,12 +12,13 @@ from ugmmt.jobs import outputs, scratch
 from ugmmt.jobs.destinations import Destination, destination_for, layout_for
 from ugmmt.jobs.documents.ledger import SUFFIX, EarlierDocuments, ledger_of
 from ugmmt.jobs.documents.writing import TARGET, for_targets, rendered
+from ugmmt.jobs.input import Input, InputOptions
 from ugmmt.jobs.journal import Journal, locked
 from ugmmt.jobs.line import Line
 from ugmmt.jobs.model import Model
 from ugmmt.jobs.reuse.files import EarlierFile, EarlierTable
 from ugmmt.jobs.reuse.lookup import Reuse
-from ugmmt.jobs.rows import Input, Reading, Row
+from ugmmt.jobs.rows import Row
 from ugmmt.jobs.summary import Summary
 from ugmmt.jobs.terminal import inert
 from ugmmt.jobs.translating import stamped, translated
@@ -30,7 +31,7 @@ class Job:
         self,
         source: Input,
         models: Model | Sequence[Model],
-        reading: Reading,
+        reading: InputOptions,
         reuse: Sequence[Path] = (),
     ) -> None:
         self._source, self._reading, self._reused = source, reading, reuse

@@ -13,8 +13,9 @@ from ugmmt.jobs.fields import (
     cell_values,
     json_values,
 )
+from ugmmt.jobs.input import Input
 from ugmmt.jobs.line import Line
-from ugmmt.jobs.rows import Input, Row
+from ugmmt.jobs.rows import Row
 
 
 class Layout:

@@ -10,9 +10,10 @@ from ugmmt.errors import UgmmtError
 from ugmmt.formats.json_lines import json_line
 from ugmmt.formats.tables import TABLE_SUFFIXES, is_foreign, write_rows
 from ugmmt.jobs import terminal
+from ugmmt.jobs.input import Input
 from ugmmt.jobs.layouts import Layout
 from ugmmt.jobs.line import Line
-from ugmmt.jobs.rows import Input, Row
+from ugmmt.jobs.rows import Row
 from ugmmt.store.files import atomic_path
 
 PAGE_SUFFIXES = (".html", ".htm")

@@ -9,10 +9,10 @@ from ugmmt.errors import UgmmtError
 from ugmmt.formats.table import Table, column_key
 from ugmmt.formats.tables import unread_content
 from ugmmt.jobs.fields import OPTIONAL_FIELDS
+from ugmmt.jobs.input import Input, InputOptions
 from ugmmt.jobs.line import Line
 from ugmmt.jobs.result_sets import MARKS, NOTE_COLUMN, SCORES_COLUMN, SCORES_SHEET, remarks_in
 from ugmmt.jobs.reuse.files import EarlierTable
-from ugmmt.jobs.rows import Input, Reading
 from ugmmt.jobs.stamps import context_digest, text_digest, translation_digest
 from ugmmt.store.files import atomic_path, file_digest
 
@@ -78,7 +78,7 @@ def has_work_missing_from(
     """Whether people settled a line in `path`, which isn't reused, that `lines` lack."""
     if not path.is_file():
         return False
-    reading = Reading(text_column=() if source.documents else source.text_columns)
+    reading = InputOptions(text_column=() if source.documents else source.text_columns)
     try:
         old = EarlierTable.open(path, source, reading, targets)
         settled = {(each.basis.text, *each.outcome) for each in old.lines() if each.is_human}

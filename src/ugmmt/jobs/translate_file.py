@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from ugmmt.errors import UgmmtError
 from ugmmt.formats.documents import is_document
 from ugmmt.jobs.documents.reading import from_documents
-from ugmmt.jobs.inputs import from_file
+from ugmmt.jobs.input import Input, InputOptions
 from ugmmt.jobs.job import Job
 from ugmmt.jobs.model import Model
+from ugmmt.jobs.opening import from_file
 from ugmmt.jobs.outputs import is_same_file
-from ugmmt.jobs.rows import Input, Reading
 from ugmmt.jobs.summary import Summary
 from ugmmt.store.models import DEFAULT_MODEL
 
@@ -50,7 +50,9 @@ def translate_file(
     `model` may also be a `Translator`, or one for each target.
     """
     folders = [Path(each) for each in _listed(images)]
-    reading = Reading(folders, _listed(text_column), image_column, None, sheet, encoding, id_column)
+    reading = InputOptions(
+        folders, _listed(text_column), image_column, None, sheet, encoding, id_column
+    )
     models = choose_models(model, target, source, device, revision, beam, alternatives, formality)
     rows = open_input(Path(input), reading, models)
     add_glossary(models, glossary, Path(output))
@@ -101,7 +103,7 @@ def choose_models(
     return models
 
 
-def open_input(path: Path, reading: Reading, models: Sequence[Model]) -> Input:
+def open_input(path: Path, reading: InputOptions, models: Sequence[Model]) -> Input:
     if not (path.is_dir() or (is_document(path) and path.is_file())):
         return from_file(path, reading)
     targets = [model.languages[1] for model in models]

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ugmmt.jobs.documents.reading import markup_fault
+from ugmmt.jobs.input import Input
 from ugmmt.jobs.journal import Journal
 from ugmmt.jobs.line import Line
 from ugmmt.jobs.model import Model
 from ugmmt.jobs.reuse.doubts import doubted
 from ugmmt.jobs.reuse.lookup import Finding, Reuse
-from ugmmt.jobs.rows import Input, Row
+from ugmmt.jobs.rows import Row
 from ugmmt.jobs.stamps import Stamp, first_version, model_digest
 from ugmmt.records import Translation
 from ugmmt.store.files import fingerprint

@@ -6,11 +6,12 @@ from typing import Any
 
 from ugmmt.formats.table import column_key
 from ugmmt.jobs.fields import OPTIONAL_FIELDS, SCORE_FIELDS, cell_values, is_blank, json_values
+from ugmmt.jobs.input import Input
 from ugmmt.jobs.layouts import AfterOwnColumns
 from ugmmt.jobs.line import BETWEEN_REASONS, Line
 from ugmmt.jobs.result_sets import NOTE_COLUMN, SCORES_COLUMN, SCORES_SHEET, remarks_in
 from ugmmt.jobs.reuse.scores import RowScores, Scores, translation_column
-from ugmmt.jobs.rows import Input, Row
+from ugmmt.jobs.rows import Row
 
 _NOTE_LENGTH = 300
 _SHEET_COLUMNS = (

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ugmmt.backends.base import BaseBackend, Style
 from ugmmt.errors import UgmmtError
+from ugmmt.languages import is_informal
 from ugmmt.passage import Part, Passage, translatable
-from ugmmt.text.address import is_informal
 from ugmmt.text.moses import paper_tokenise
 from ugmmt.text.notation import Notation
 from ugmmt.text.sentence import SourceSentence, Span

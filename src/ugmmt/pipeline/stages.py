@@ -12,7 +12,7 @@ from ugmmt.pipeline.generate import force, generate
 from ugmmt.pipeline.hidden_words import fill_masks
 from ugmmt.pipeline.hints import add_hints
 from ugmmt.pipeline.image_gain import add_image_gain
-from ugmmt.pipeline.pictures import attach_pictures, retrieve_pictures
+from ugmmt.pipeline.picture_features import attach_pictures, retrieve_pictures
 from ugmmt.pipeline.repair import repair
 from ugmmt.pipeline.restore import restore
 from ugmmt.pipeline.segment import segment

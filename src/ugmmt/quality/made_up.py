@@ -9,8 +9,6 @@ from ugmmt.passage import Passage
 from ugmmt.text.lexicon import words_of
 from ugmmt.text.marks import UNKNOWN
 
-# With richer inflection, or with no spaces, most right words would be new too.
-LANGUAGES = ("de", "fr", "en")
 _STEM_LETTERS = 4
 
 

@@ -9,11 +9,12 @@ from typing import Protocol, Self
 import numpy as np
 
 from ugmmt.backends.base import BaseBackend
+from ugmmt.languages import facts_of
 from ugmmt.passage import Passage
 from ugmmt.quality.calibration import Calibration
 from ugmmt.quality.domain import Vocabulary
 from ugmmt.quality.estimator import Estimator, Sentences
-from ugmmt.quality.made_up import LANGUAGES, made_up_words
+from ugmmt.quality.made_up import made_up_words
 from ugmmt.quality.meaning.checker import MeaningChecker
 from ugmmt.quality.meaning.comparison import Comparison
 from ugmmt.quality.picture_match import Matcher
@@ -66,7 +67,7 @@ class Assessor:
         vocabulary = None if backend.lexicon is None else Vocabulary.of_lexicon(backend.lexicon)
         calibration = Calibration.load(backend.folder, vocabulary)
         checker = MeaningChecker(backend.source, backend.target, backend.folder, backend.paper)
-        known = vocabulary.targets if vocabulary and backend.target in LANGUAGES else None
+        known = vocabulary.targets if vocabulary and facts_of(backend.target).few_forms else None
         return cls(vocabulary, calibration, Matcher.load(backend.folder), checker, known)
 
     def assess(

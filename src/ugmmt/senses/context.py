@@ -7,6 +7,7 @@ also scored in a sentence that says nothing.
 
 import numpy as np
 
+from ugmmt.languages import facts_of
 from ugmmt.senses.ambiguity import Ambiguity, Option
 from ugmmt.senses.evidence import Captions, likeliest_sense
 from ugmmt.senses.inventory import Inventory
@@ -20,12 +21,6 @@ _SAY_NOTHING = FUNCTION_WORDS | POINTING
 # A logistic regression on sentences that settle a meaning, against ones that leave it open.
 _BIAS, _FIT, _LIKENESS = 2.0, 38.0, 10.0
 _MOST_FIT = 0.02
-
-_ARTICLES = {
-    "de": {"m": "der ", "f": "die ", "n": "das ", "p": "die "},
-    "fr": {"m": "le ", "f": "la ", "p": "les "},
-}
-_FRAMES = {"de": "Hier {verb} {noun}.", "fr": "Voici {noun}."}
 
 
 def says_more(text: str, ambiguity: Ambiguity) -> bool:
@@ -60,11 +55,11 @@ def sentence_support(
 
 def neutral_pair(ambiguity: Ambiguity, option: Option, target: str) -> tuple[str, str]:
     """Return a source that leaves the meaning open, and its translation with the option."""
-    if option.gender is None or target not in _FRAMES:
+    facts = facts_of(target)
+    if option.gender is None or not facts.pointing:
         return ambiguity.lemma, option.term
-    article = _ARTICLES[target][option.gender]
-    if target == "fr" and option.gender != "p" and option.term[0].lower() in "aeiouéèêàâîœ":
-        article = "l'"
-    verb = "sind" if option.gender == "p" else "ist"
-    translation = _FRAMES[target].format(verb=verb, noun=article + option.term)
+    is_plural = option.gender == "p"
+    elided = not is_plural and facts.elides(option.term)
+    article = facts.elided_article if elided else f"{facts.definite_articles[option.gender]} "
+    translation = facts.pointing["many" if is_plural else "one"].format(article + option.term)
     return f"Here is the {ambiguity.lemma}.", translation

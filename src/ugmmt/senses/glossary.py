@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ugmmt.errors import UgmmtError
+from ugmmt.languages.codes import language_of
 from ugmmt.progress import note
 from ugmmt.senses.words import WORD, singulars
 from ugmmt.store.files import fingerprint
-from ugmmt.text.locales import language_of
 from ugmmt.text.normalisation import plain
 
 _LONGEST_TERM = 200
 
 
-class Entry(NamedTuple):
+class TermPair(NamedTuple):
     source: str
     target: str
     """Empty to keep the source as it is."""
@@ -32,7 +32,7 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Glossary:
-    entries: Mapping[tuple[str, ...], Sequence[Entry]]
+    entries: Mapping[tuple[str, ...], Sequence[TermPair]]
     """By the lower-case words of their source."""
     language: str = "en"
     """Of the sources."""
@@ -127,10 +127,10 @@ class Glossary:
         return None
 
 
-def _indexed(pairs: Iterable[tuple[str, str]], where: str) -> dict[tuple[str, ...], list[Entry]]:
-    entries: dict[tuple[str, ...], list[Entry]] = {}
+def _indexed(pairs: Iterable[tuple[str, str]], where: str) -> dict[tuple[str, ...], list[TermPair]]:
+    entries: dict[tuple[str, ...], list[TermPair]] = {}
     for source, target in pairs:
-        entry = Entry(plain(source), " ".join(target.split()))
+        entry = TermPair(plain(source), " ".join(target.split()))
         if max(map(len, entry)) > _LONGEST_TERM:
             raise UgmmtError(
                 f"{where}the glossary's entry {entry.source[:40]!r} has over {_LONGEST_TERM} "
@@ -143,7 +143,7 @@ def _indexed(pairs: Iterable[tuple[str, str]], where: str) -> dict[tuple[str, ..
     return entries
 
 
-def _fits(entry: Entry, typed: str) -> bool:
+def _fits(entry: TermPair, typed: str) -> bool:
     """Case is ignored, but that "US" is not "us", nor the name "Apple" an apple."""
     if entry.source.isupper() and len(entry.source) <= 3:
         return typed.startswith(entry.source)

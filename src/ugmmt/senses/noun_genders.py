@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from functools import cache
 
+from ugmmt.languages import facts_of
 from ugmmt.senses.inventory import Inventory
 
 _LONGEST_ENDING = 8
@@ -15,10 +16,11 @@ def gender_of(term: str, language: str) -> str | None:
     A German compound has its last part's gender, and most endings have one of their own. In French
     nothing shows that a term is a noun, so only known ones get a gender.
     """
-    if language not in ("de", "fr") or not (head := _head(term, language)):
+    facts = facts_of(language)
+    if not facts.gender_marks or not (head := _head(term, language)):
         return None
     genders, word = _by_ending(language), f" {head.lower()}"
-    lengths = range(min(len(word), _LONGEST_ENDING), 0, -1) if language == "de" else ()
+    lengths = range(min(len(word), _LONGEST_ENDING), 0, -1) if facts.compounds else ()
     for ending in (word, *(word[-length:] for length in lengths)):
         if counts := genders.get(ending):
             ((gender, count),) = counts.most_common(1)
@@ -28,7 +30,7 @@ def gender_of(term: str, language: str) -> str | None:
 
 def _head(term: str, language: str) -> str:
     words = term.split() or [""]
-    if language == "fr":
+    if facts_of(language).head_first:
         return words[0]
     return words[-1] if words[-1][:1].isupper() and words[-1][-1].islower() else ""
 

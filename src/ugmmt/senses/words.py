@@ -2,6 +2,8 @@
 
 import re
 
+from ugmmt.languages import facts_of
+
 WORD = re.compile(r"⟦\d+⟧|<mask>|[^\W_]+|[^\w\s-]")
 """A hyphen counts as a space, so that "T-shirt" is "T shirt". Any other mark is a word."""
 
@@ -30,12 +32,6 @@ _IRREGULAR = {
     **{"mice": "mouse", "feet": "foot", "teeth": "tooth", "geese": "goose", "lice": "louse"},
     **{"children": "child", "oxen": "ox", "dice": "die", "cacti": "cactus", "people": "person"},
 }
-_PLURALS = {
-    "en": (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man")),
-    "de": (("n", ""), ("e", ""), ("en", ""), ("er", ""), ("ern", ""), ("s", ""), ("es", "")),
-    "fr": (("s", ""), ("x", ""), ("aux", "al")),
-}
-_OTHER_PLURALS = (("s", ""), ("es", ""))
 _SHORTEST_SINGULAR = 3
 
 
@@ -48,7 +44,7 @@ def singulars(word: str, language: str) -> list[str]:
             return []
     found = [
         word.removesuffix(plural) + singular
-        for plural, singular in _PLURALS.get(language, _OTHER_PLURALS)
+        for plural, singular in facts_of(language).plural_endings
         if word.endswith(plural)
     ]
     if language == "en" and not re.search(r"(?:[sxzo]|[cs]h)es\Z", word):

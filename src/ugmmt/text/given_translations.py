@@ -16,6 +16,7 @@ from ugmmt.text.sentence import Edge, SourceSentence, Span
 from ugmmt.text.vault import ANY_HELD, Frame, Vault
 
 _MARK_AND_LETTER = re.compile(r"(?<=⟧)(?=[^\W_])(?!s\b)|(?<=[^\W_]|⟧)(?=⟦)")
+_GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}(?:[.\s'’]\d{3})+")
 _NO_MARKS = str.maketrans("⟦⟧", "[]")
 
 Pair = tuple[SourceSentence, str]
@@ -141,6 +142,12 @@ def _with_marks(sentence: SourceSentence, text: str) -> Pair:
         position = end
         if text[start:end] != tidy(spans[mark].text):
             spans[mark] = replace(spans[mark], text=text[start:end])
+    # A large number may have become words, "2,5 Millionen". The checks then compare its value.
+    for mark in spans.keys() - {mark for _, mark in found}:
+        if _GROUPED_NUMBER.fullmatch(spans[mark].text):
+            shown = sentence.text.replace(mark, re.sub(r"\D", "", spans[mark].text))
+            others = tuple(span for span in sentence.spans if span.mark != mark)
+            sentence = replace(sentence, text=shown, spans=others)
     spaced = _MARK_AND_LETTER.sub(" ", "".join(parts) + unmarked[position:])
     text = re.sub(r"⟦([⟦\[]\d++[⟧\]])⟧", r"\1", spaced)
     return replace(sentence, spans=tuple(spans.get(s.mark, s) for s in sentence.spans)), text

@@ -8,19 +8,17 @@ Spaces set the signs off, so that a term has the same subwords as in the transla
 import re
 from collections.abc import Sequence
 
+from ugmmt.languages import facts_of
+
 SIGNS = "¦⟪⟫"
 
-_ARTICLES = {
-    "de": {"m": "der", "f": "die", "n": "das", "p": "alle"},
-    "fr": {"m": "un", "f": "une", "p": "des"},
-}
 _TERM = re.compile("¦ | ⟪ [^⟪⟫]* ⟫")
 _FEWEST_TO_LEARN_FROM = 0.01
 
 
 def with_article(target: str, gender: str | None, language: str) -> str:
     """An article tells the model the gender."""
-    article = _ARTICLES.get(language, {}).get(gender or "")
+    article = facts_of(language).gender_marks.get(gender or "")
     return f"{article} {target}" if article else target
 
 

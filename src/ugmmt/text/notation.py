@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from ugmmt.text.locales import language_of, region_of
+from ugmmt.languages.codes import language_of, region_of
 from ugmmt.text.values import UNITS
 from ugmmt.text.vault import Kind, Vault
 

@@ -33,7 +33,7 @@ _ESCAPED = re.compile(r"[&\\]|''")
 
 
 @dataclass(frozen=True)
-class Reading:
+class ModelTraits:
     """What a model can read."""
 
     language: str
@@ -59,7 +59,7 @@ class Reading:
         return is_readable and is_stable and not self.unreadable(text)
 
 
-def protect(typed: str, reading: Reading, vault: Vault) -> list[tuple[str, SourceSentence]]:
+def protect(typed: str, reading: ModelTraits, vault: Vault) -> list[tuple[str, SourceSentence]]:
     """Return a sentence in pieces that fit the model, each after the space before it, if any."""
     lexicon = reading.lexicon
     held = round_whole_words(respaced(vault.decode(_with_access_key_first(typed, vault))))
@@ -106,7 +106,7 @@ def body_of(held: str, vault: Vault) -> tuple[int, int]:
     return min([start, *(pair[0] for pair in divided)]), max([end, *(p[1] + 1 for p in divided)])
 
 
-def _sentence(held: str, reading: Reading, vault: Vault, continues: bool) -> SourceSentence:
+def _sentence(held: str, reading: ModelTraits, vault: Vault, continues: bool) -> SourceSentence:
     def edge(part: str) -> Edge:
         spans = tuple(vault[each].text for each in ANY_HELD.findall(part))
         return Edge(vault.release(vault.encode(part)), spans)
@@ -138,7 +138,7 @@ def _sentence(held: str, reading: Reading, vault: Vault, continues: bool) -> Sou
 
 
 def _with_marks(
-    body: str, reading: Reading, vault: Vault
+    body: str, reading: ModelTraits, vault: Vault
 ) -> tuple[str, tuple[Span, ...], tuple[tuple[str, str], ...]]:
     spans: list[Span] = []
     marks: dict[int, str] = {}

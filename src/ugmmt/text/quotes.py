@@ -2,11 +2,10 @@
 
 import re
 
-from ugmmt.text.locales import language_of
+from ugmmt.languages import facts_of
 
 QUOTE = re.compile('["“”„«»]')
 _WITH_ITS_SPACES = re.compile('( ?)["“”„«»]( ?)')
-_STYLES = {"de": ("„", "“"), "fr": ("« ", " »"), "en": ("“", "”")}
 _LAST_STOP = re.compile(r" ?[.!?]{0,3}\Z")
 _ENDS_QUOTED = re.compile(r'["»][.!?]?\Z')
 
@@ -28,7 +27,7 @@ def with_paired_quotes(written: str, source: str, typed: str, target: str) -> st
         written = _evened(written, source, found[-1])
     if {*found, *typed} == {'"'}:
         return written
-    style = _STYLES.get(language_of(target)) or tuple(typed[:2])
+    style = facts_of(target).quotes or tuple(typed[:2])
     if not style:
         return written
     count = 0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from ugmmt.text.locales import in_regional_spelling
+from ugmmt.languages import in_regional_spelling
 from ugmmt.text.locating import locate
 from ugmmt.text.mending import as_scored
 from ugmmt.text.nesting import is_well_nested, with_all_markup

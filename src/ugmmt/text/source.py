@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ugmmt.errors import UgmmtError
+from ugmmt.languages.codes import language_of
 from ugmmt.text.given_translations import split_translation
 from ugmmt.text.icu import CHOICES, OPENS_A_CHOICE, hold_choices, variants
 from ugmmt.text.layout import Choice, Flow, Framed, Run
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.text.line_breaks import unwrap
-from ugmmt.text.locales import language_of
 from ugmmt.text.markup import hold_syntax
 from ugmmt.text.mending import as_scored
 from ugmmt.text.notation import Notation
-from ugmmt.text.protecting import Reading, body_of, protect
+from ugmmt.text.protecting import ModelTraits, body_of, protect
 from ugmmt.text.segmentation import split_sentences
 from ugmmt.text.sentence import SourceSentence
 from ugmmt.text.vault import ANY_HELD, Frame, Kind, Vault
@@ -71,7 +71,7 @@ def read_source(
     other spans itself, and they are checked afterwards.
     """
     _check_length(text, "text")
-    reader = _Reader(Reading(language, target, lexicon, placeholders, unreadable, notation))
+    reader = _Reader(ModelTraits(language, target, lexicon, placeholders, unreadable, notation))
     held = hold_choices(reader.vault.admit(text), reader.vault)
     layout = reader.flow(held)
     if OPENS_A_CHOICE.search(held) and OPENS_A_CHOICE.search(hold_syntax(held, reader.vault)):
@@ -89,7 +89,7 @@ def sentences_of(text: str, language: str) -> list[str]:
 class _Reader:
     """Lays one text out, and collects its sentences in the order in which they are met."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: ModelTraits) -> None:
         self.vault = Vault()
         self.sentences: list[SourceSentence] = []
         self._reading = reading

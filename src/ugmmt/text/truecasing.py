@@ -4,6 +4,7 @@ from bisect import bisect_left
 
 import regex
 
+from ugmmt.languages import facts_of
 from ugmmt.text.capitals import without_capitals
 from ugmmt.text.lexicon import Lexicon
 from ugmmt.text.marks import MASK
@@ -22,10 +23,8 @@ _VALUES = chars(
 _OPENS_WITH_A_VALUE = regex.compile(f"[{_VALUES}]|{MASK}")
 _STOP = regex.compile(r"[.!?]")
 _NAME_JOINTS = frozenset({" ", "-", "'", "’", "&", "/", ".", ". "})
-_NOUNS_HAVE_CAPITALS = frozenset({"de", "lb"})
 # "Size M", "USB-C". Not "T shirt" or "V neck", nor in languages where a consonant is a word.
 _CODE_LETTER = regex.compile(r"(?<![^ (/-])[B-DF-HJ-NP-SW-XZ](?![\w'’-]|\.\w)")
-_NO_CONSONANT_IS_A_WORD = frozenset({"en", "de", "fr", "es", "it", "nl", "pt"})
 
 # A name seen this seldom in training is safer copied than spelt by the model.
 _RARE = 10
@@ -63,9 +62,9 @@ def recase(sentence: str, language: str, lexicon: Lexicon | None, vault: Vault) 
             _is_name(word, opens and index == 0, titled, language, lexicon)
             for index, word in enumerate(typed)
         ]
-        if any(names) and not titled and language not in _NOUNS_HAVE_CAPITALS:
+        if any(names) and not titled and not facts_of(language).capitalises_nouns:
             _extend_names(names, words, opens, lexicon)
-    if lexicon and language in _NO_CONSONANT_IS_A_WORD:
+    if lexicon and not facts_of(language).consonant_words:
         for letter in _CODE_LETTER.finditer(sentence):
             names[bisect_left(words, letter.start(), key=regex.Match.start)] = True
     if opens and (lexicon is None or lexicon.capitalised) and not names[0]:
@@ -103,7 +102,7 @@ def _recased(word: str, language: str, lexicon: Lexicon) -> str:
     # "Maße" and "Masse" share an entry, and only capitals hide which one is meant.
     if form and (word.isupper() or form.lower() == word.lower()):
         return form
-    return word.capitalize() if language in _NOUNS_HAVE_CAPITALS else word.lower()
+    return word.capitalize() if facts_of(language).capitalises_nouns else word.lower()
 
 
 def _is_title(words: list[str], lexicon: Lexicon) -> bool:
@@ -126,7 +125,7 @@ def _is_name(word: str, first: bool, titled: bool, language: str, lexicon: Lexic
         return not (word.isascii() or lexicon.writes_like(word))
     form = lexicon.source_form(word)
     if form is None:
-        if word.istitle() and (first or titled or language in _NOUNS_HAVE_CAPITALS):
+        if word.istitle() and (first or titled or facts_of(language).capitalises_nouns):
             return not _is_built_from_known_words(word, lexicon)
         # A word with no case at all is a name only among words that have some.
         return word.lower() != word.upper() or not lexicon.writes_like(word)

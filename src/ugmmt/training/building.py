@@ -11,9 +11,9 @@ from ugmmt.nn.pretrained.backbone import load_backbone
 from ugmmt.nn.pretrained.model import PretrainedModel, Tuning
 from ugmmt.nn.transformer import Transformer
 from ugmmt.text.subwords.vocabulary import Subwords
+from ugmmt.training.augmentation.picture_table import PictureTable
 from ugmmt.training.grounding import ground
 from ugmmt.training.inheriting import inherit
-from ugmmt.training.pictures import PictureTable
 from ugmmt.training.settings import Settings
 
 _ROWS_FOR_THE_OFFSET = 16

@@ -21,12 +21,12 @@ from ugmmt.progress import note, progress
 from ugmmt.store.files import atomic_path
 from ugmmt.training import execution
 from ugmmt.training.augmentation.epochs import Augmenter
+from ugmmt.training.augmentation.picture_table import PictureTable
 from ugmmt.training.building import build_model, give_first_weights
 from ugmmt.training.checkpoint import Checkpoint, Position, Weights
 from ugmmt.training.export import store_model
 from ugmmt.training.objective import Objective
 from ugmmt.training.optimisers import learning_rate
-from ugmmt.training.pictures import PictureTable
 from ugmmt.training.settings import Settings
 from ugmmt.training.updater import Updater
 from ugmmt.training.workers import Team

@@ -61,7 +61,7 @@ def test_pictures_are_large_while_there_is_room_and_flagged_lines_have_more(tmp_
 
     for n in range(4):
         (tmp_path / f"{n}.png").write_bytes(png("red", (800, 600)))
-    monkeypatch.setattr("ugmmt.jobs.review.pictures.LARGE_BYTES", len(embedded([False])[0]))
+    monkeypatch.setattr("ugmmt.jobs.review.thumbnails.LARGE_BYTES", len(embedded([False])[0]))
     pictures = map(base64.b64decode, embedded([False, False, True, True]))
     assert [Image.open(io.BytesIO(each)).width for each in pictures] == [512, 176, 512, 176]
 

@@ -58,13 +58,14 @@ def calibrate(
 ) -> None:
     """Fit a model's confidence, and set a review threshold with a guarantee."""
     from ugmmt.app.judged import draw_sample, read_judged
-    from ugmmt.jobs.inputs import Reading, from_file
+    from ugmmt.jobs.input import InputOptions
     from ugmmt.jobs.job import Job
     from ugmmt.jobs.model import Model
+    from ugmmt.jobs.opening import from_file
     from ugmmt.jobs.outputs import is_plain
     from ugmmt.progress import note
 
-    reading = Reading(images, text_column, image_column, translation_column, sheet, encoding)
+    reading = InputOptions(images, text_column, image_column, translation_column, sheet, encoding)
     chosen = Model(model, device, source, target, revision, beam)
     if sample is not None:
         if is_plain(out):

@@ -34,12 +34,13 @@ def score(
     revision: options.Revision = None,
 ) -> None:
     """Say how sure the model is of given translations, whoever made them."""
-    from ugmmt.jobs.inputs import Reading, from_file
+    from ugmmt.jobs.input import InputOptions
     from ugmmt.jobs.job import Job
     from ugmmt.jobs.model import Model
+    from ugmmt.jobs.opening import from_file
 
     scored = translation_column or "translation"
-    reading = Reading(images, text_column, image_column, scored, sheet, encoding, id_column)
+    reading = InputOptions(images, text_column, image_column, scored, sheet, encoding, id_column)
     job = Job(from_file(input, reading), Model(model, device, source, target, revision), reading)
     summary = (
         job.write(output, as_json) if output and output != STANDARD_STREAM else job.print(as_json)

@@ -16,7 +16,7 @@ from ugmmt.progress import note
 from ugmmt.store.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from ugmmt.jobs.rows import Input, Reading
+    from ugmmt.jobs.input import Input, InputOptions
 
 STANDARD_STREAM = Path("-")
 
@@ -76,8 +76,9 @@ def translate(
     revision: options.Revision = None,
 ) -> None:
     """Translate a text, standard input, a file or a folder, with pictures if there are any."""
-    from ugmmt.jobs.inputs import Reading, from_argument
+    from ugmmt.jobs.input import InputOptions
     from ugmmt.jobs.job import Job
+    from ugmmt.jobs.opening import from_argument
     from ugmmt.jobs.translate_file import add_glossary, choose_models, open_input
 
     if text is not None and input is not None:
@@ -89,7 +90,7 @@ def translate(
     if input is None and (images or text_column or image_column or id_column or sheet):
         raise UgmmtError("--images, --sheet and the column options go with a table. Give --input.")
 
-    reading = Reading(images, text_column, image_column, None, sheet, encoding, id_column)
+    reading = InputOptions(images, text_column, image_column, None, sheet, encoding, id_column)
     models = choose_models(model, target, source, device, revision, beam, alternatives, formality)
     with ExitStack() as stack:
         if text is not None:
@@ -106,21 +107,21 @@ def translate(
 
 
 def _standard_input(
-    stack: ExitStack, reading: "Reading", written: list[Path | None], needed_whole: bool
+    stack: ExitStack, reading: "InputOptions", written: list[Path | None], needed_whole: bool
 ) -> "Input":
-    from ugmmt.jobs import inputs
+    from ugmmt.jobs import opening
 
     if sys.stdin.isatty():
         note("Type a sentence a line. Ctrl-D ends.")
     stream = cast(BufferedIOBase, sys.stdin.buffer)
     for path in filter(None, written):
-        if inputs.is_redirected_from(stream, path):
+        if opening.is_redirected_from(stream, path):
             raise UgmmtError(
                 f"{path} is the input, which is never overwritten. Choose another name."
             )
     if not needed_whole:
-        return inputs.from_stream(stream, reading.encoding)
+        return opening.from_stream(stream, reading.encoding)
     copy = Path(stack.enter_context(TemporaryDirectory())) / "standard input"
     with copy.open("wb") as file:
         shutil.copyfileobj(stream, file)
-    return inputs.from_file(copy, reading)
+    return opening.from_file(copy, reading)

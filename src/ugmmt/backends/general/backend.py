@@ -17,8 +17,8 @@ from ugmmt.backends.general.typography import straight
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS, END, Vocabulary, spell
 from ugmmt.backends.terms import find_term
 from ugmmt.errors import UgmmtError
+from ugmmt.languages.codes import language_of, standard
 from ugmmt.store.models import folder_fingerprint
-from ugmmt.text.locales import language_of, standard
 from ugmmt.text.marks import PLACEHOLDERS
 
 _MOST_SOURCE_TOKENS, _MOST_TARGET_TOKENS = 400, 1000

@@ -2,16 +2,17 @@
 
 import re
 
-_QUOTES = {"de": ("„", "“"), "fr": ("« ", " »")}
+from ugmmt.languages import facts_of
+
 _STRAIGHT = str.maketrans(dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„«»", '"'))
-_HIGH_PUNCTUATION = r"[?!;:]+(?=[ )»]|\Z)"
 _OPENS = re.compile(r"(?:\A|[ ('/-])\Z")
 _LEANS_LEFT = re.compile(r"[?!;:»][?!;:».,)]*")
 _LEANS_RIGHT = re.compile(r"(?:[(«„]|\b(?:\w|\w*qu)['’])\Z")
 
 
 def typeset(text: str, language: str) -> str:
-    opening, closing = _QUOTES[language]
+    facts = facts_of(language)
+    opening, closing = facts.quotes or ('"', '"')
     text, quoting = straight(text), False
 
     def quote(match: re.Match[str]) -> str:
@@ -23,8 +24,8 @@ def typeset(text: str, language: str) -> str:
         return opening if quoting else closing
 
     text = re.sub('"', quote, text)
-    if language == "fr":
-        text = re.sub(rf"(?<=[^ ?!;:(])(?={_HIGH_PUNCTUATION})", " ", text)
+    if marks := facts.spaced_punctuation:
+        text = re.sub(rf"(?<=[^ ({marks}])(?=[{marks}]+(?:[ )»]|\Z))", " ", text)
     return " ".join(text.split())
 
 

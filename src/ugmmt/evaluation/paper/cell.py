@@ -22,8 +22,8 @@ from ugmmt.evaluation.paper import published
 from ugmmt.evaluation.paper.grid import SYSTEMS, TEST_SPLITS, Cell
 from ugmmt.evaluation.paper.results import read_result, write_result
 from ugmmt.evaluation.probes.controls import distinct_pictures
-from ugmmt.evaluation.probes.pictures import probe_pictures
 from ugmmt.evaluation.probes.uncertainty import probe_uncertainty
+from ugmmt.evaluation.probes.wrong_pictures import probe_pictures
 from ugmmt.evaluation.trial import Trial, raised_uncertainty
 from ugmmt.store.files import exclusive, fingerprint
 from ugmmt.store.models import read_config

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ugmmt.data.cleaning import clean
-from ugmmt.data.corpora import Reading, read_corpus
+from ugmmt.data.corpora import CorpusLayout, read_corpus
 from ugmmt.errors import UgmmtError
 from ugmmt.evaluation.metrics.scores import bleu_metric, has_meteor, meteor, paper_bleu
 from ugmmt.evaluation.metrics.significance import paired_bootstrap
@@ -22,7 +22,7 @@ VERSION = 1
 def read_references(corpus: str | Path, pair: str) -> dict[str, list[str]]:
     """Return the paper's test sets' references, as `prepare --paper` stores them."""
     source, target = pair.split("-")
-    rows = read_corpus(Path(corpus), (source, target), True, Reading())
+    rows = read_corpus(Path(corpus), (source, target), True, CorpusLayout())
     if not rows.keys() & TEST_SPLITS:
         raise UgmmtError(
             f"{corpus} has none of the paper's test sets ({', '.join(TEST_SPLITS)}) in {pair}. "

@@ -14,9 +14,9 @@ from ugmmt.formats.snapshot import Snapshot
 from ugmmt.formats.table import Rows, Table, column_key
 from ugmmt.formats.workbook.areas import address
 from ugmmt.formats.workbook.book import Book, Sheet
+from ugmmt.formats.workbook.cell_pictures import drawings
 from ugmmt.formats.workbook.contents import other_contents
 from ugmmt.formats.workbook.merges import Merges
-from ugmmt.formats.workbook.pictures import drawings
 from ugmmt.formats.workbook.survey import survey
 from ugmmt.progress import note
 from ugmmt.store.files import writing

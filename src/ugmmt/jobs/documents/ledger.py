@@ -15,9 +15,9 @@ from ugmmt.errors import UgmmtError
 from ugmmt.formats.documents import Segment, output_suffix, read_document
 from ugmmt.formats.table import as_cell
 from ugmmt.jobs.documents.reading import is_named
+from ugmmt.jobs.input import Input
 from ugmmt.jobs.reuse.earlier import Earlier, earlier_in
 from ugmmt.jobs.reuse.files import other_language
-from ugmmt.jobs.rows import Input
 from ugmmt.jobs.stamps import Stamp, column_digest, comparable, key_digest, text_digest
 from ugmmt.progress import note
 from ugmmt.store.files import atomic_path, file_digest
@@ -27,7 +27,7 @@ _FORMAT = "ugmmt-ledger"
 _VERSION = 1
 
 
-class Entry(NamedTuple):
+class WrittenFile(NamedTuple):
     file: str
     """Its path within the output folder; empty if the output is this file."""
     sha256: str
@@ -43,20 +43,20 @@ def output_name(name: str) -> str:
     return Path(name).with_suffix(output_suffix(Path(name))).as_posix()
 
 
-def write_ledger(path: Path, target: str, entries: Iterable[Entry]) -> None:
+def write_ledger(path: Path, target: str, entries: Iterable[WrittenFile]) -> None:
     header = {"format": _FORMAT, "version": _VERSION, "target": target}
     with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         for each in (header, *(entry._asdict() for entry in entries)):
             file.write(json.dumps(each, separators=(",", ":")) + "\n")
 
 
-def read_ledger(path: Path) -> tuple[str, list[Entry]]:
+def read_ledger(path: Path) -> tuple[str, list[WrittenFile]]:
     """Return its target and its entries."""
     try:
         with path.open(encoding="utf-8") as file:
             header = json.loads(file.readline())
             if header["format"] == _FORMAT and header["version"] <= _VERSION:
-                return header["target"], [Entry(**json.loads(line)) for line in file]
+                return header["target"], [WrittenFile(**json.loads(line)) for line in file]
     except (ValueError, LookupError, TypeError):
         pass
     raise UgmmtError(f"{path} is damaged, or from a newer ugmmt. Upgrade ugmmt, or delete it.")
@@ -72,7 +72,7 @@ class EarlierDocuments:
         self.ledger = path if path.suffix == SUFFIX else ledger_of(path)
         if not path.exists():
             raise UgmmtError(f"{path} does not exist. Check --reuse.")
-        self._target, self._entries = targets[0], list[Entry]()
+        self._target, self._entries = targets[0], list[WrittenFile]()
         if self.ledger.exists():
             self._target, self._entries = read_ledger(self.ledger)
         elif len(targets) > 1:

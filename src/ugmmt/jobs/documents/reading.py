@@ -7,15 +7,16 @@ from pathlib import Path
 
 from ugmmt.errors import UgmmtError
 from ugmmt.formats.documents import SUFFIXES, Segment, is_document, read_document
+from ugmmt.jobs.input import Input, InputOptions
 from ugmmt.jobs.picture_folders import Located, PictureFolders
-from ugmmt.jobs.rows import Input, Reading, Row, chunked
+from ugmmt.jobs.rows import Row, chunked
 from ugmmt.jobs.stamps import context_digest
 from ugmmt.records import Translation
 
 _MADE_FROM_TEXT = re.compile(r"[0-9a-f]{12}(#\d+)?")
 
 
-def from_documents(path: Path, reading: Reading, source: str, targets: Sequence[str]) -> Input:
+def from_documents(path: Path, reading: InputOptions, source: str, targets: Sequence[str]) -> Input:
     """Read every document now, so that a bad one is refused before any work."""
     if reading.text_columns or reading.image_column or reading.id_column or reading.sheet:
         raise UgmmtError(f"{path} is not a table, so --sheet and the column options don't apply.")

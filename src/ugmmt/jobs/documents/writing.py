@@ -9,7 +9,7 @@ from ugmmt.errors import UgmmtError
 from ugmmt.formats.documents import Document, Translated, is_document, output_suffix
 from ugmmt.formats.tables import TABLE_SUFFIXES
 from ugmmt.jobs.documents.ledger import (
-    Entry,
+    WrittenFile,
     is_edited,
     ledger_of,
     output_name,
@@ -18,10 +18,10 @@ from ugmmt.jobs.documents.ledger import (
 )
 from ugmmt.jobs.documents.reading import files_in
 from ugmmt.jobs.fields import json_values
+from ugmmt.jobs.input import Input
 from ugmmt.jobs.line import Line
 from ugmmt.jobs.outputs import PAGE_SUFFIXES, check_place
 from ugmmt.jobs.replacing import copy_file, free_name
-from ugmmt.jobs.rows import Input
 from ugmmt.progress import note
 from ugmmt.store.files import atomic_path, file_digest
 
@@ -100,7 +100,7 @@ def write_documents(output: Path, target: str, lines: Iterable[Line], source: In
             with atomic_path(path) as partial:
                 partial.write_bytes(content)
         values = [json_values(line) | {"key": line.key} for line in by_file[name]]
-        entries.append(Entry(file, sha256, values))
+        entries.append(WrittenFile(file, sha256, values))
     if aside.exists():
         note(f"note: {output} held text that ugmmt had not written. It is kept as {aside}.")
     if is_folder:
@@ -108,7 +108,7 @@ def write_documents(output: Path, target: str, lines: Iterable[Line], source: In
     write_ledger(ledger, target, entries)
 
 
-def _copy_others(folder: Path, output: Path, written: Mapping[str, str]) -> list[Entry]:
+def _copy_others(folder: Path, output: Path, written: Mapping[str, str]) -> list[WrittenFile]:
     """Copy pictures, styles and the like, but not over those that someone has localised."""
     entries, localised = [], []
     for path in files_in(folder):
@@ -121,7 +121,7 @@ def _copy_others(folder: Path, output: Path, written: Mapping[str, str]) -> list
             continue
         if not copy.exists() or is_edited(copy, sha256):
             copy_file(path, copy)
-        entries.append(Entry(file, sha256, []))
+        entries.append(WrittenFile(file, sha256, []))
     if localised:
         more = f" and {len(localised) - 1:,} more" * (len(localised) > 1)
         note(f"note: {output} keeps its own {localised[0]}{more}, which the input has otherwise.")

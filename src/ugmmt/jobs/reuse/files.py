@@ -8,13 +8,13 @@ from typing import Protocol, Self
 from ugmmt.errors import UgmmtError
 from ugmmt.formats.table import as_cell, column_key
 from ugmmt.formats.tables import MissingColumn, Table, open_table, sheet_names
+from ugmmt.jobs.input import Input, InputOptions
 from ugmmt.jobs.line import REVIEW_COLUMNS
 from ugmmt.jobs.picture_folders import PictureFolders
 from ugmmt.jobs.result_sets import MARKS, NOTE_COLUMN, ResultColumns, ResultSet, result_set
 from ugmmt.jobs.reuse.doubts import BOTH_EDITED, WHICH_LANGUAGE, doubted
 from ugmmt.jobs.reuse.earlier import Earlier, earlier_in
 from ugmmt.jobs.reuse.scores import scores_of, translation_column
-from ugmmt.jobs.rows import Input, Reading
 from ugmmt.jobs.stamps import Stamp, column_digest, key_digest, language_of, text_digest
 
 _TAKES = "--reuse takes an earlier output, or the review page's CSV."
@@ -68,7 +68,7 @@ class EarlierTable:
         return cls(source.table, source.results, source.roles[:2], source, targets, is_asked_for)
 
     @classmethod
-    def open(cls, path: Path, source: Input, reading: Reading, targets: Sequence[str]) -> Self:
+    def open(cls, path: Path, source: Input, reading: InputOptions, targets: Sequence[str]) -> Self:
         table, text = _open(path, reading)
         image = table.find(reading.image_column or "image")
         image = table.find("image") if image is None else image
@@ -191,7 +191,7 @@ def other_language(path: Path, found: set[str], targets: Sequence[str]) -> Ugmmt
     )
 
 
-def _open(path: Path, reading: Reading) -> tuple[Table, str]:
+def _open(path: Path, reading: InputOptions) -> tuple[Table, str]:
     if path.suffix.lower() in (".html", ".htm"):
         raise UgmmtError(f"{path} is a page. Download the review page's CSV, and reuse that.")
     named = reading.sheet and path.is_file() and reading.sheet in sheet_names(path)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from ugmmt.jobs.input import Input
 from ugmmt.jobs.line import Change, Status
 from ugmmt.jobs.model import Model
 from ugmmt.jobs.reuse import doubts
@@ -12,7 +13,7 @@ from ugmmt.jobs.reuse.files import EarlierFile
 from ugmmt.jobs.reuse.index import Index
 from ugmmt.jobs.reuse.offers import Offers
 from ugmmt.jobs.reuse.settling import carry_over, has_same_picture, merge
-from ugmmt.jobs.rows import Input, Row
+from ugmmt.jobs.rows import Row
 from ugmmt.jobs.stamps import Stamp, column_digest, model_digest
 from ugmmt.progress import note
 from ugmmt.records import Translation

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from ugmmt.jobs.line import BETWEEN_REASONS, FIGURES, REVIEW_COLUMNS, Line
 from ugmmt.jobs.review.addresses import CARRIED, ReleasedIdentity, address, replaced_page
 from ugmmt.jobs.review.page import ASSETS, build_page
-from ugmmt.jobs.review.pictures import Pictures
+from ugmmt.jobs.review.thumbnails import Pictures
 from ugmmt.store.files import atomic_path
 
 _LINES_A_BLOCK = 500

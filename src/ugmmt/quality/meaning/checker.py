@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from ugmmt.languages.codes import language_of
 from ugmmt.passage import Part, Passage
 from ugmmt.quality.meaning import form
 from ugmmt.quality.meaning.adequacy import AdequacyModel, find_adequacy_model
@@ -13,7 +14,6 @@ from ugmmt.quality.meaning.negation import check_negation
 from ugmmt.quality.meaning.numerals import check_numbers
 from ugmmt.quality.meaning.pairs import Pair, pair_of, pairs_of
 from ugmmt.quality.meaning.tokens import Failure, missing, tokenise
-from ugmmt.text.locales import language_of
 
 _MOST_CELLS = 250_000
 _REMEMBERED = 8192

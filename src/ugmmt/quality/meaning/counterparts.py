@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ugmmt.quality.meaning.table import Entry, Side, TranslationTable
+from ugmmt.quality.meaning.table import Side, Stemmed, TranslationTable
 from ugmmt.quality.meaning.tokens import Token, unaccented
 
 # The shares of a stem's uses between which a link goes from meaning nothing to being sure.
@@ -184,7 +184,7 @@ class _Words:
         return padded
 
 
-def _repeats(entries: Sequence[Entry]) -> list[list[int]]:
+def _repeats(entries: Sequence[Stemmed]) -> list[list[int]]:
     uses: dict[str, list[int]] = {}
     for place, entry in enumerate(entries):
         uses.setdefault(entry.stem, []).append(place)

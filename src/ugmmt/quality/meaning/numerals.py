@@ -6,10 +6,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from ugmmt.languages import facts_of
+from ugmmt.languages.language import BILLION, MILLION, TRILLION
 from ugmmt.quality.meaning.tokens import Failure, Outcome, added, missing
 
-_SPELT = ("da", "de", "en", "es", "fr", "it", "nl", "pt")
-"""The languages whose number words text2num reads."""
 _DECIMAL_POINT = ("en", "ja", "zh", "ko", "he", "hi", "th")
 _DIGITS = re.compile(
     r"(?<!\d)(?:\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,:]\d+)*)"
@@ -19,59 +19,6 @@ _CLOCK = re.compile(
     r"\b(?:[ap]\.?m\b|o'clock|uhr\b|heures?\b)|\d ?(?:h|[ap]m)\b|\d[:h]\d\d|\bhalb ", re.I
 )
 _MOST_DIGITS = 24
-_MILLION, _BILLION, _TRILLION = 10**6, 10**9, 10**12
-_SCALES = {
-    "en": {"millions?": _MILLION, "billions?": _BILLION, "trillions?": _TRILLION},
-    "de": {
-        "million(?:en)?|mio": _MILLION,
-        "milliarden?|mrd": _BILLION,
-        "billion(?:en)?": _TRILLION,
-    },
-    "fr": {"millions?": _MILLION, "milliards?": _BILLION, "billions?": _TRILLION},
-}
-# Words that may stand for a number, but need none in the other language.
-_LOOSE = {
-    "en": {
-        2: "both|twice|couples?|pairs?|double[sd]?|twins?|second|duo|either|neither|fortnight|dual",
-        3: "thrice|triple|trio|tricycle|thirds?",
-        4: "quarters?|quartet|quad|atv",
-        6: "half a dozen",
-        10: "decades?",
-        12: "dozens?|noon|midnight",
-        14: "fortnight",
-        15: "quarter|fortnight",
-        30: "half",
-        100: "hundreds|century|percent",
-        1000: "thousands|k",
-        _MILLION: "m|mn",
-        _BILLION: "bn|b",
-    },
-    "de": {
-        2: r"beide[mnrs]?|paar|doppel\w*|zwilling\w*|zwo",
-        3: r"dritt\w*",
-        8: "achte[nt]?|(?:in|außer) acht|acht(?= geben)",
-        10: r"jahrzehnt\w*",
-        12: "dutzende?n?|mittag|mitternacht",
-        15: r"viertel\w*",
-        30: r"halbe?n?|\w+halb",
-    },
-    "fr": {
-        2: "(?:les|des|aux) deux|couple|paire|double|seconde?s?|jumeaux|jumelles",
-        3: "tiers|triples?",
-        4: "quarts?",
-        9: "neufs?",
-        10: "dizaines?|décennies?",
-        12: "douzaines?|midi|minuit",
-        15: "quinzaine|quart",
-        20: "vingtaine",
-        30: "trentaine|demie?",
-        40: "quarantaine",
-        50: "cinquantaine",
-        60: "soixantaine",
-        100: "centaines?|pour cent",
-        1000: "milliers?",
-    },
-}
 
 
 class _Number(NamedTuple):
@@ -98,7 +45,7 @@ class _Piece:
 
 
 def check_numbers(source: str, target: str, languages: tuple[str, str]) -> Outcome:
-    spelt = all(language in _SPELT for language in languages)
+    spelt = all(facts_of(language).number_words for language in languages)
     clock = bool(_CLOCK.search(source) or _CLOCK.search(target))
     ours = list(_numbers(source, languages[0], languages, spelt, clock))
     theirs = list(_numbers(target, languages[1], languages, spelt, clock))
@@ -115,7 +62,7 @@ def _differences(
     ours: list[_Number], theirs: list[_Number], target: str, languages: tuple[str, str], spelt: bool
 ) -> list[Failure]:
     lost, new = _unmatched(ours, theirs), _unmatched(theirs, ours)
-    if lost and languages[1] in ("de", "nl", "da"):
+    if lost and facts_of(languages[1]).numbers_in_compounds:
         numbers = {number.text.lower() for number in theirs if number.required}
         compounds = set(_PIECE.findall(target.lower())) - numbers
         inside = {_leading_number(word, languages[1]) for word in compounds if word.isalpha()}
@@ -172,30 +119,31 @@ def _written(
                 yield found[0], {Decimal(part)}, int(part) > 0
     if not spelt:
         return
-    for pattern, scale in _SCALES.get(language, {}).items():
+    for pattern, scale in facts_of(language).scales.items():
         for word in re.findall(rf"\b(?:{pattern})\b", text, re.IGNORECASE):
             yield word, {Decimal(scale)}, True
             text = text.replace(word, ",")
-    if language == "de":
-        for found in re.finditer(r"\bhalb (\w+)", text, re.IGNORECASE):
+    if half := facts_of(language).half_before_the_hour:
+        for found in re.finditer(rf"\b{half} (\w+)", text, re.IGNORECASE):
             if (hour := _leading_number(found[1].lower(), language)) is not None:
                 yield found[0], {hour - 1}, False
-                text = text.replace(found[0], "halb")
+                text = text.replace(found[0], half)
     loose = [(found.span(), value) for found, value in _loose_words(text, language)]
     yield from ((text[slice(*span)], {Decimal(value)}, False) for span, value in loose)
     yield from _number_words(text, language, {end for (_, end), _ in loose})
 
 
 def _loose_words(text: str, language: str) -> Iterator[tuple[re.Match[str], int]]:
-    if language in _LOOSE and _loose_pattern(language).search(text):
-        for value, pattern in _LOOSE[language].items():
+    if (loose := facts_of(language).loose_numbers) and _loose_pattern(language).search(text):
+        for value, pattern in loose.items():
             for found in re.finditer(rf"(?<![^\W\d])(?:{pattern})\b", text, re.IGNORECASE):
                 yield found, value
 
 
 @lru_cache
 def _loose_pattern(language: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W\d])(?:{'|'.join(_LOOSE[language].values())})\b", re.IGNORECASE)
+    words = "|".join(facts_of(language).loose_numbers.values())
+    return re.compile(rf"(?<![^\W\d])(?:{words})\b", re.IGNORECASE)
 
 
 def _number_words(
@@ -215,7 +163,7 @@ def _by_scale(
     text: str, values: set[Decimal], required: bool
 ) -> Iterator[tuple[str, set[Decimal], bool]]:
     """Read 2,500,000 as "2.5 million" is read: as two numbers."""
-    scale = next((s for s in (_TRILLION, _BILLION, _MILLION) if min(values) >= s), None)
+    scale = next((s for s in (TRILLION, BILLION, MILLION) if min(values) >= s), None)
     if scale is not None:
         yield text, {Decimal(scale)}, required
     yield text, {value / (scale or 1) for value in values}, required

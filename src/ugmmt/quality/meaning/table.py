@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ugmmt.languages import facts_of
 from ugmmt.quality.meaning.tokens import unaccented
 
-_COMPOUNDING = ("de", "nl", "da", "sv", "no", "fi")
 _SHORTEST_PART = 3
 _LONGEST_WORD = 48
 _CACHED_WORDS = 50_000
@@ -25,7 +25,7 @@ class Stems:
             self._stem = Stemmer.Stemmer(language).stemWord
         except KeyError:
             self._stem = str
-        self._compounds, self._counts = language in _COMPOUNDING, counts
+        self._compounds, self._counts = facts_of(language).compounds, counts
         self.stem = lru_cache(_CACHED_WORDS)(self._folded_stem)
 
     def parts(self, word: str) -> list[str]:
@@ -53,7 +53,7 @@ class Stems:
         return unaccented(self._stem(word))
 
 
-class Entry(NamedTuple):
+class Stemmed(NamedTuple):
     """What the table knows of a word."""
 
     numbers: tuple[int, ...]
@@ -79,7 +79,7 @@ class Side:
         self._stemmer = Stems(language, dict(zip(stems, counts.tolist(), strict=True)))
         self.entry = lru_cache(_CACHED_WORDS)(self._entry)
 
-    def _entry(self, word: str) -> Entry:
+    def _entry(self, word: str) -> Stemmed:
         stem = self._stemmer.stem(word)
         own, others = self._numbers.get(stem, 0), self._stemmer.parts(word)
         if self.language == "de" and word.startswith("ge") and word.endswith(("t", "en")):
@@ -87,7 +87,7 @@ class Side:
         if self.language == "fr" and len(word) > 4 and word.endswith("s"):
             others = [self._stemmer.stem(word[:-1])]  # The stemmer keeps the s of "bleus".
         parts = [number for each in others if (number := self._numbers.get(each))]
-        return Entry((own, *parts), own or (parts or [0])[-1], not own and bool(parts), stem)
+        return Stemmed((own, *parts), own or (parts or [0])[-1], not own and bool(parts), stem)
 
 
 class TranslationTable:

@@ -11,8 +11,9 @@ from itertools import pairwise
 import numpy as np
 import regex
 
+from ugmmt.languages import facts_of
 from ugmmt.training.augmentation.alignment import align
-from ugmmt.training.augmentation.titles import ARTICLES, title_of
+from ugmmt.training.augmentation.titles import title_of
 
 _WORD = regex.compile(r"\d\w*(?:[.,:]\d\w*)*|\w+(?:-\w+)*")
 _NUMBER_WORDS = {
@@ -88,9 +89,8 @@ def _word_classes(rows: list[list[str]], language: str) -> tuple[set[str], set[s
     """Guess the nouns and adjectives, and the function words."""
     counts = Counter(word for row in rows for word in row)
     commonest = {word for word, _ in counts.most_common(min(_FUNCTION_WORDS, len(counts) // 10))}
-    if language not in ARTICLES:
+    if not (articles := facts_of(language).articles):
         return set(counts) - commonest, commonest
-    articles = ARTICLES[language]
     led = Counter(word for row in rows for before, word in pairwise(row) if before in articles)
     nominal = {word for word, count in led.items() if count >= 0.12 * counts[word]}
     return nominal, commonest - nominal
@@ -194,7 +194,7 @@ class _Row:
         starts = []
         for side, at in enumerate(self.free[position]):
             article = self.words[side][at - 1]
-            if at == 0 or article[0].lower() not in ARTICLES.get(self.languages[side], ()):
+            if at == 0 or article[0].lower() not in facts_of(self.languages[side]).articles:
                 return None
             if any(article.start() <= end <= article.end() for _, end, _ in self.edits[side]):
                 return None

@@ -13,7 +13,7 @@ from ugmmt.text.subwords.vocabulary import Subwords
 from ugmmt.text.visual_words import names_womans_role
 from ugmmt.training.augmentation.copying import with_placeholders
 from ugmmt.training.augmentation.masking import hide_words, without_gender
-from ugmmt.training.pictures import PictureTable
+from ugmmt.training.augmentation.picture_table import PictureTable
 from ugmmt.training.settings import Settings
 
 # Each version of the rows is tokenised once; long runs get more of them.

@@ -7,11 +7,8 @@ import random
 
 import regex
 
-ARTICLES = {
-    "en": {"a", "an", "the"},
-    "de": {"ein", "eine", "einem", "einen", "einer", "eines", "der", "die", "das", "dem", "den"},
-    "fr": {"un", "une", "le", "la", "les", "l"},
-}
+from ugmmt.languages import facts_of
+
 # German phrases that follow "ein" or "eine" have the endings that a title needs.
 _BEFORE_A_PHRASE = {"a", "an", "ein", "eine", "un", "une"}
 _BEFORE_A_NOUN = {*_BEFORE_A_PHRASE, "einem", "einen", "einer"}
@@ -34,7 +31,7 @@ def title_of(
 
     `links` gives, for a word of the first text, its position in every text.
     """
-    if not all(language in ARTICLES for language in languages):
+    if not all(facts_of(language).articles for language in languages):
         return None
     phrases = [
         phrase

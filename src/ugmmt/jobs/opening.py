@@ -12,13 +12,12 @@ from ugmmt.errors import UgmmtError
 from ugmmt.formats.lines import arriving_lines
 from ugmmt.formats.table import column_key
 from ugmmt.formats.tables import TABLE_SUFFIXES, MissingColumn, Table, open_table
+from ugmmt.jobs.input import Input, InputOptions
 from ugmmt.jobs.picture_folders import Located, PictureFolders, spellings, trusted
 from ugmmt.jobs.result_sets import ResultColumns
-from ugmmt.jobs.rows import Input, Reading, Row, chunked
+from ugmmt.jobs.rows import Row, chunked
 from ugmmt.jobs.stamps import comparable
 from ugmmt.store.files import fingerprint
-
-__all__ = ["Input", "Reading", "Row", "from_argument", "from_file", "from_stream"]
 
 # The likeliest first. A name is compared without its spaces and punctuation.
 _KEY_NAMES = (
@@ -65,7 +64,7 @@ def is_redirected_from(stream: BufferedIOBase, path: Path) -> bool:
         return False
 
 
-def from_file(path: Path, reading: Reading) -> Input:
+def from_file(path: Path, reading: InputOptions) -> Input:
     pictures = PictureFolders(reading.image_folders, path.parent)
     table, text_columns = _open(path, reading)
     image = _image_column(table, reading)
@@ -118,7 +117,7 @@ def picture_of(
     return pictures.locate(name)
 
 
-def _open(path: Path, reading: Reading) -> tuple[Table, list[str]]:
+def _open(path: Path, reading: InputOptions) -> tuple[Table, list[str]]:
     def with_text_in(columns: list[str]) -> tuple[Table, list[str]]:
         required = [*columns, *filter(None, [reading.translation_column])]
         table = open_table(path, required=required, sheet=reading.sheet, encoding=reading.encoding)
@@ -147,7 +146,7 @@ def _position(table: Table, name: str, option: str = "--text-column") -> int:
     return position
 
 
-def _image_column(table: Table, reading: Reading) -> int | None:
+def _image_column(table: Table, reading: InputOptions) -> int | None:
     expected = reading.image_column or (reading.images and not table.has_pictures)
     if table.has_header:
         name = reading.image_column or "image"

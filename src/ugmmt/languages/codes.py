@@ -3,8 +3,6 @@
 import re
 
 _CODE = re.compile(r"([A-Za-z]{2,3})((?:[-_]\w+)*)")
-_WITHOUT_SHARP_S = ("de", "CH"), ("de", "LI")
-_WORD_WITH_SHARP_S = re.compile(r"\b\w*ß\w*")
 
 
 def language_of(code: str) -> str:
@@ -26,12 +24,3 @@ def standard(code: str) -> str:
     language, region = language_of(code), region_of(code)
     rest = code[len(language) :]
     return language + (re.sub(rf"(?i)(?<=[-_]){region}\b", region, rest) if region else rest)
-
-
-def in_regional_spelling(written: str, source: str, code: str) -> str:
-    """Swiss German has no ß. A word that was copied from the source keeps its own."""
-    if "ß" not in written or (language_of(code), region_of(code)) not in _WITHOUT_SHARP_S:
-        return written
-    return _WORD_WITH_SHARP_S.sub(
-        lambda word: word[0] if word[0] in source else word[0].replace("ß", "ss"), written
-    )

@@ -1,0 +1,48 @@
+"""German."""
+
+from ugmmt.languages.language import BILLION, MILLION, TRILLION, Language, Negation
+
+GERMAN = Language(
+    quotes=("„", "“"),
+    respelt={"CH": {"ß": "ss"}, "LI": {"ß": "ss"}},
+    capitalises_nouns=True,
+    consonant_words=False,
+    plural_endings=tuple((ending, "") for ending in ("n", "e", "en", "er", "ern", "s", "es")),
+    compounds=True,
+    few_forms=True,
+    articles=frozenset(
+        ("ein", "eine", "einem", "einen", "einer", "eines", "der", "die", "das", "dem", "den")
+    ),
+    definite_articles={"m": "der", "f": "die", "n": "das", "p": "die"},
+    gender_marks={"m": "der", "f": "die", "n": "das", "p": "alle"},
+    pointing={"one": "Hier ist {}.", "many": "Hier sind {}."},
+    proxy_nouns={
+        "m": ("ball", r"Ball(?:e?s)?"),
+        "f": ("bottle", r"Flasche"),
+        "n": ("book", r"Buch(?:e?s)?"),
+        "p": ("books", r"Büchern?"),
+    },
+    informal_address=r"\b(?:du|dich|dir|dein(?:e[mnrs]?)?|euch|eue?re?[mnrs]?)\b",
+    negation=Negation(
+        r"nicht|nichts|nix|kein(?:e[mnrs]?|s|erlei|esfalls|eswegs)?|nie|niemals|niemand(?:e[mns])?"
+        r"|nirgend\w+|weder|ohne|nein",
+        r"un(?!ter|ser|i[vfo]|gefähr|fall|fälle|gar)\w{4,}|\w{3,}(?:los|frei)(?:e[mnrs]?)?"
+        r"|nicht\w{3,}|kaum|fehl(?:t|en|te|ten)|\w*weiger\w+|verboten|erst|statt|anstatt|egal"
+        r"|gleichgültig|freie[mnr]? oberkörper|nackte\w*|unter ausschluss|außer|ebenso ?wenig"
+        r"|vergriffen\w*|ausverkauft\w*",
+        r", *(?:nicht(?: wahr)?|oder(?: etwa)? nicht) *\?|oder nicht\b|nicht nur|ohne zweifel",
+    ),
+    number_words=True,
+    numbers_in_compounds=True,
+    scales={"million(?:en)?|mio": MILLION, "milliarden?|mrd": BILLION, "billion(?:en)?": TRILLION},
+    loose_numbers={
+        2: r"beide[mnrs]?|paar|doppel\w*|zwilling\w*|zwo",
+        3: r"dritt\w*",
+        8: "achte[nt]?|(?:in|außer) acht|acht(?= geben)",
+        10: r"jahrzehnt\w*",
+        12: "dutzende?n?|mittag|mitternacht",
+        15: r"viertel\w*",
+        30: r"halbe?n?|\w+halb",
+    },
+    half_before_the_hour="halb",
+)
