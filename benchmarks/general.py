@@ -24,7 +24,7 @@ from sentencepiece import SentencePieceProcessor
 
 from ugmmt.backends.terms import find_term
 from ugmmt.evaluation.metrics.confidence import auroc
-from ugmmt.languages import is_informal
+from ugmmt.languages import is_formal, is_informal
 
 LANGUAGES = {"de": "German", "fr": "French"}
 GENERAL_SETS = ("tatoeba-val", "flores-dev")
@@ -33,11 +33,6 @@ BACKBONES = ("t5-small", "t5-base")
 # Every fifth line only: all of them take 25 minutes.
 SAMPLED = {("t5-base", "flores-dev"): 5}
 BAD_BELOW_CHRF = 50
-FORMAL = {
-    # At a sentence's start, "Sie" and "Ihr" may be "she" and "her".
-    "de": re.compile(r"(?<=[\w,] )(?:Sie|Ihnen|Ihre?[mnrs]?)\b"),
-    "fr": re.compile(r"(?i)(?<!rendez-)\b(?:vous|vos|v[oô]tres?)\b"),
-}
 # Common nouns, and a part of each usual translation. Model-written.
 NOUNS = {
     row.split()[0]: dict(zip(LANGUAGES, row.split()[1:], strict=True))
@@ -141,7 +136,7 @@ def address(translations: list[str], references: list[str], language: str, name:
     """Where the reference addresses the reader, count lines with that form and not the other."""
 
     def forms(text: str) -> set[str]:
-        found = {"formal": FORMAL[language].search(text), "informal": is_informal(text, language)}
+        found = {"formal": is_formal(text, language), "informal": is_informal(text, language)}
         return {form for form, has in found.items() if has}
 
     pairs = zip(translations, references, strict=True)

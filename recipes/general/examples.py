@@ -36,13 +36,13 @@ from ugmmt.text.notation import Notation
 SIZES = {"1": {"de": 400, "fr": 800}, "2": {"de": 1050, "fr": 1250}}
 # Each group's share, in stages 1 and 2.
 MIX = {
-    "titles": (16, 12),
-    "descriptions": (27, 14),
+    "titles": (16, 11),
+    "descriptions": (27, 13),
     "paragraphs": (9, 6),
-    "prose": (0, 36),
+    "prose": (0, 34),
     "news": (8, 0),
     "software": (12, 11),
-    "informal": (7, 6),
+    "informal": (7, 10),
     "marked": (16, 11),
     "frames": (2, 1.5),
     "words": (3, 2.5),
@@ -110,9 +110,9 @@ class Groups:
     def informal(self) -> Iterator[Line]:
         informal = Style(informal=True)
         lines = chain(
-            self._lines(self._of("i") + self._public("chat-cocoa-informal", 150), informal),
+            self._lines(self._of("i") + self._public("chat-cocoa-informal", 400), informal),
             self._lines(self._of("j"), Style(informal=True, software=True)),
-            self._lines(self._public("chat-cocoa-formal", 100)),
+            self._lines(self._public("chat-cocoa-formal", 150)),
         )
         return iter(self._shuffled(list(lines)))
 

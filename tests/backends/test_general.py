@@ -14,8 +14,7 @@ from tiny_general import WIDTH, save_general
 from ugmmt import Translator, UgmmtError, uncertainty
 from ugmmt.backends.base import Scores, Sentence
 from ugmmt.backends.general.adapter import Adapter
-from ugmmt.backends.general.engine import Decoded
-from ugmmt.backends.general.search import close_calls
+from ugmmt.backends.general.engine import Decoded, ranked
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS, Vocabulary
 from ugmmt.backends.loading import open_backend
 
@@ -178,8 +177,12 @@ def test_a_region_or_capitals_name_the_same_model(built, source, target, named):
     assert (translator.source, translator.target) == named
 
 
-def test_a_runner_up_is_tried_only_where_the_greedy_path_stumbles_after_it():
-    chosen = np.array([-0.7, -0.6, 0, 0, 0, -0.7, -0.7, -1.2, -0.7, 0])
-    margins = np.array([0.1, 0.1, 9, 9, 9, 0.4, 0.1, 0.6, 0.1, 9])
-    decoded = Decoded(["a"] * 10, Scores(chosen), ["b"] * 10, chosen - margins)
-    assert close_calls(decoded) == [5, 6, 1, 0]
+@pytest.mark.parametrize(("after", "is_close"), [(-0.1, False), (-0.6, True)])
+def test_the_beam_is_used_only_where_the_greedy_path_stumbles_after_a_near_tie(after, is_close):
+    chosen = np.array([-0.7, after, 0])
+    assert Decoded(["a"] * 3, Scores(chosen), chosen - [0.3, 9, 9]).has_close_call == is_close
+
+
+def test_two_spellings_of_one_text_pool_their_chances():
+    one, other, rival = ["▁ab", "c"], ["▁a", "bc"], ["▁a", "d"]
+    assert ranked([(rival, -0.5), (one, -0.6), (other, -0.7)]) == [one, rival]

@@ -23,7 +23,8 @@ FRENCH = Language(
         "f, elided": ("ladder", r"échelle"),
     },
     # "Ton" is also a shade, "le ton".
-    informal_address=r"\b(?:tu|te|toi|ta|tes|tienn?e?s?|(?<!le )(?<!un )ton)\b|\bt['’]",
+    informal_address=r"(?i)\b(?:tu|te|toi|ta|tes|tienn?e?s?|(?<!le )(?<!un )ton)\b|\bt['’]",
+    formal_address=r"(?i)(?<!rendez-)\b(?:vous|vos|v[oô]tres?|veuillez)\b",
     negation=Negation(
         r"pas|jamais|rien|personne|aucune?|aucunement|nulle|nul|nullement|sans|ni|non|guère"
         r"|n(?:e |')(?:[\w'-]+ ){1,4}?(?:plus|point)(?! (?:de \d|que|qu'))",

@@ -22,7 +22,9 @@ GERMAN = Language(
         "n": ("book", r"Buch(?:e?s)?"),
         "p": ("books", r"Büchern?"),
     },
-    informal_address=r"\b(?:du|dich|dir|dein(?:e[mnrs]?)?|euch|eue?re?[mnrs]?)\b",
+    informal_address=r"(?i)\b(?:du|dich|dir|dein(?:e[mnrs]?)?|euch|eue?re?[mnrs]?)\b",
+    # At a sentence's start, "Sie" and "Ihr" may be "she" and "her".
+    formal_address=r"(?<=[\w,] )(?:Sie|Ihnen|Ihre?[mnrs]?)\b",
     negation=Negation(
         r"nicht|nichts|nix|kein(?:e[mnrs]?|s|erlei|esfalls|eswegs)?|nie|niemals|niemand(?:e[mns])?"
         r"|nirgend\w+|weder|ohne|nein",

@@ -56,6 +56,7 @@ class Language:
     proxy_nouns: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """For a gender, an English noun with one translation, and a pattern for that."""
     informal_address: str = "(?!)"
+    formal_address: str = "(?!)"
 
     # Meaning
     negation: Negation | None = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ugmmt.backends.base import BaseBackend, Hypothesis
 from ugmmt.backends.steering import missing_terms
+from ugmmt.languages import misaddresses
 from ugmmt.passage import Part, Passage, translatable, with_parts
 from ugmmt.pipeline.generate import Waiting, adopt, runners_up
 from ugmmt.pipeline.restore import restored
@@ -36,13 +37,24 @@ def repair(
         for n, part in enumerate(parts)
         if exactly[n] or (compared[n].failures and len(part.sentence.text.split()) <= _MOST_WORDS)
     ]
-    offered = runners_up(backend, [waiting[n] for n in failing], max(beam, _FEWEST_CANDIDATES))
+    searched = runners_up(backend, [waiting[n] for n in failing], max(beam, _FEWEST_CANDIDATES))
+    offered = [
+        [each for each in found if _addresses_rightly(backend, *waiting[n], each)]
+        for n, found in zip(failing, searched, strict=True)
+    ]
     better = _best_sound(checker, waiting, dict(zip(failing, offered, strict=True)))
     adopted = adopt(backend, [waiting[n] for n in better], list(better.values()))
     for n, part in zip(better, adopted, strict=True):
         if exactly[n] or _is_about_as_likely(parts[n], part):
             parts[n] = part
     return with_parts(passages, parts)
+
+
+def _addresses_rightly(
+    backend: BaseBackend, passage: Passage, part: Part, other: Hypothesis
+) -> bool:
+    wrong = misaddresses(part.sentence.text, other.text, backend.target, passage.style.informal)
+    return not (backend.takes_hints and wrong)
 
 
 def _best_sound(

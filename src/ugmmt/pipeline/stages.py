@@ -17,7 +17,7 @@ from ugmmt.pipeline.repair import repair
 from ugmmt.pipeline.restore import restore
 from ugmmt.pipeline.segment import segment
 from ugmmt.pipeline.senses import SenseChooser
-from ugmmt.pipeline.terms import apply_glossary, check_terms
+from ugmmt.pipeline.terms import apply_glossary, check_address, check_terms
 from ugmmt.quality.review_rule import Assessor
 from ugmmt.records import Translation
 from ugmmt.senses.glossary import Glossary
@@ -74,6 +74,8 @@ class Pipeline:
         passages = repair(self.backend, self.assessor.checker, passages, beam)
         passages = add_image_gain(self.backend, passages)
         passages = check_terms(restore(passages))
+        if self.backend.takes_hints:
+            passages = check_address(passages, self.backend.target)
         return add_alternatives(self.backend, passages, beam, alternatives)
 
     def score(

@@ -1,10 +1,11 @@
-"""Giving each sentence its glossary terms, and checking that they arrived."""
+"""Giving each sentence its glossary terms, and checking that they and its du or Sie arrived."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ugmmt.backends.base import Term
 from ugmmt.backends.steering import missing_terms
+from ugmmt.languages import misaddresses
 from ugmmt.passage import Part, Passage
 from ugmmt.senses.glossary import Glossary
 from ugmmt.senses.noun_genders import gender_of
@@ -29,6 +30,17 @@ def check_terms(passages: Sequence[Passage]) -> list[Passage]:
         else each
         for each in passages
     ]
+
+
+def check_address(passages: Sequence[Passage], target: str) -> list[Passage]:
+    def checked(passage: Passage, part: Part) -> Part:
+        informal = passage.style.informal
+        if not misaddresses(part.sentence.text, part.translation, target, informal):
+            return part
+        doubt = f"The translation addresses the reader {'in' * (not informal)}formally."
+        return replace(part, doubts=(*part.doubts, doubt))
+
+    return [replace(p, parts=tuple(checked(p, part) for part in p.parts)) for p in passages]
 
 
 def _with_terms(glossary: Glossary, part: Part, target: str) -> Part:

@@ -1,6 +1,6 @@
 """The general model as a backend."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -12,11 +12,11 @@ from ugmmt.backends.general.cache import SUBWORDS, converted
 from ugmmt.backends.general.engine import Decoded, Engine, Tokens
 from ugmmt.backends.general.folder import Folder, damaged
 from ugmmt.backends.general.prompt import Prompt
-from ugmmt.backends.general.search import best_translations
 from ugmmt.backends.general.typography import straight
 from ugmmt.backends.general.vocabulary import ADDED_LETTERS, END, Vocabulary, spell
 from ugmmt.backends.terms import find_term
 from ugmmt.errors import UgmmtError
+from ugmmt.languages import facts_of, misaddresses, times_addressed
 from ugmmt.languages.codes import language_of, standard
 from ugmmt.store.models import folder_fingerprint
 from ugmmt.text.marks import PLACEHOLDERS
@@ -67,7 +67,7 @@ class GeneralBackend(BaseBackend):
     ) -> list[list[Hypothesis]]:
         prompts = self._prompts(sentences)
         sources = [prompt.tokens for prompt in prompts]
-        best = best_translations(self._engine, sources, beam)
+        best = self._engine.decode(sources, [[] for _ in sources])
         candidates = [[each.tokens] for each in best]
 
         def faults(n: int, tokens: Tokens) -> int:
@@ -75,20 +75,25 @@ class GeneralBackend(BaseBackend):
             lost = sum(find_term(term.target, text) is None for term in sentences[n].terms)
             return lost + (not prompts[n].is_intact(text)) + (tokens[-1] != END)
 
-        # Only a fault changes the first translation, so asking for more never does.
-        faulty = [
+        # The greedy path gives the scores too, so the beam is kept for where it may do better.
+        doubtful = [
             n
             for n, each in enumerate(best if beam > 1 else ())
-            if faults(n, each.tokens) or not prompts[n].keeps_order(spell(each.tokens))
+            if each.has_close_call
+            or faults(n, each.tokens)
+            or not prompts[n].keeps_order(spell(each.tokens))
         ]
-        for n, found in zip(faulty, self._search(sources, faulty, beam), strict=True):
-            candidates[n] = sorted(candidates[n] + found, key=lambda tokens: faults(n, tokens))
+        for n, found in zip(doubtful, self._search(sources, doubtful, beam), strict=True):
+            candidates[n] = sorted(found + candidates[n], key=lambda tokens: faults(n, tokens))
             if not prompts[n].keeps_order(spell(candidates[n][0])):
                 sound = [tokens for tokens in found if not faults(n, tokens)]
                 candidates[n][:0] = self._in_order(prompts[n], candidates[n][0], sound)
+        for n, found in self._readdressed(sentences, sources, candidates, beam):
+            least = faults(n, candidates[n][0])
+            candidates[n][:0] = [tokens for tokens in found if faults(n, tokens) <= least][:1]
         rows = range(len(sources) if count > 1 else 0)
         for n, found in zip(rows, self._search(sources, rows, max(beam, count)), strict=True):
-            candidates[n] += [tokens for tokens in found if faults(n, tokens) == 0]
+            candidates[n][1:] = [tokens for tokens in found if faults(n, tokens) == 0]
 
         texts = [
             list(dict.fromkeys(prompt.decode(spell(tokens)) for tokens in found))[:count]
@@ -145,6 +150,34 @@ class GeneralBackend(BaseBackend):
 
     def _search(self, sources: list[Tokens], rows: Sequence[int], beam: int) -> list[list[Tokens]]:
         return self._engine.search([sources[n] for n in rows], beam)
+
+    def _readdressed(
+        self,
+        sentences: Sequence[Sentence],
+        sources: list[Tokens],
+        candidates: list[list[Tokens]],
+        beam: int,
+    ) -> Iterator[tuple[int, list[Tokens]]]:
+        """Search again, without its words, where the best has the wrong form of address."""
+
+        def is_wrong(n: int, tokens: Tokens) -> bool:
+            text, informal = sentences[n].text, sentences[n].style.informal
+            return misaddresses(text, spell(tokens), self.target, informal)
+
+        facts = facts_of(self.target)
+        wrong = [
+            n for n, found in enumerate(candidates) if self.takes_hints and is_wrong(n, found[0])
+        ]
+        for informal, other in ((True, facts.formal_address), (False, facts.informal_address)):
+            if rows := [n for n in wrong if sentences[n].style.informal == informal]:
+                banned = self.vocabulary.words_matching(other)
+                searched = self._engine.search([sources[n] for n in rows], beam, banned)
+                for n, found in zip(rows, searched, strict=True):
+                    # Denied "your", a model may write "my".
+                    least = times_addressed(spell(candidates[n][0]), self.target)
+                    least = min(least, times_addressed(sentences[n].text, self.source))
+                    found = [t for t in found if times_addressed(spell(t), self.target) >= least]
+                    yield n, [tokens for tokens in found if not is_wrong(n, tokens)]
 
     def _in_order(self, prompt: Prompt, best: Tokens, others: list[Tokens]) -> list[Tokens]:
         """Links that change places read oddly beside the original, so a near tie keeps them."""

@@ -6,7 +6,7 @@ the longest row, and int8 turns that into other words. A filler row makes each w
 
 import atexit
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import ctranslate2
 import numpy as np
 
 from ugmmt.backends.base import Scores
-from ugmmt.backends.general.vocabulary import END, Vocabulary
+from ugmmt.backends.general.vocabulary import END, Vocabulary, spell
 
 Tokens = list[str]
 
@@ -23,6 +23,7 @@ Tokens = list[str]
 _BATCH_TOKENS = 3000
 _BATCH_ROWS = 96
 _VECTOR = 16
+_STEPS_AHEAD = 4
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,17 @@ class Decoded:
     tokens: Tokens
     """With the end mark, unless the length limit came first."""
     scores: Scores
-    runners_up: Tokens
-    """At each step, the likeliest token that was not chosen."""
     runner_up_log_probability: np.ndarray
+    """At each step, of the likeliest token that was not chosen."""
+
+    @property
+    def has_close_call(self) -> bool:
+        """A runner-up starts behind. It can catch up only where this path goes on to stumble."""
+        chosen = self.scores.log_probability
+        return any(
+            -chosen[step + 1 :][:_STEPS_AHEAD].sum() > margin
+            for step, margin in enumerate(chosen - self.runner_up_log_probability)
+        )
 
 
 def length_limit(source: Tokens) -> int:
@@ -56,8 +65,10 @@ class Engine:
             decoded.update(zip(rows, self._decode(*batch), strict=False))
         return [decoded[n] for n in range(len(sources))]
 
-    def search(self, sources: Sequence[Tokens], beam: int) -> list[list[Tokens]]:
-        """Return what a beam search finds for each source, best first."""
+    def search(
+        self, sources: Sequence[Tokens], beam: int, banned: Sequence[str] = ()
+    ) -> list[list[Tokens]]:
+        """Return what a beam search finds for each source, best first, with no `banned` token."""
         found: dict[int, list[Tokens]] = {}
         for rows, filler in _batches(list(map(len, sources)), beam):
             filler[: len(self._brief)] = self._brief
@@ -67,11 +78,14 @@ class Engine:
                 max_input_length=0,
                 beam_size=beam,
                 num_hypotheses=beam,
+                suppress_sequences=[[token] for token in banned],
                 max_decoding_length=max(limits),
                 return_end_token=True,
+                return_scores=True,
             )
             for n, limit, result in zip(rows, limits, results, strict=False):
-                found[n] = [t for t in result.hypotheses if len(t) <= limit and t[-1] == END]
+                scored = zip(result.hypotheses, result.scores, strict=True)
+                found[n] = ranked((t, s) for t, s in scored if len(t) <= limit and t[-1] == END)
         return [found[n] for n in range(len(sources))]
 
     def log_likelihoods(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[float]:
@@ -115,9 +129,17 @@ class Engine:
             _statistics(np.asarray(step), self._vocabulary.ids[token])
             for token, step in zip(tokens, logits, strict=True)
         ]
-        *figures, others, their_figures = zip(*steps, strict=True)
-        runners_up = [self._vocabulary.tokens[other] for other in others]
-        return Decoded(tokens, Scores(*map(np.array, figures)), runners_up, np.array(their_figures))
+        *figures, runners_up = map(np.array, zip(*steps, strict=True))
+        return Decoded(tokens, Scores(*figures), runners_up)
+
+
+def ranked(hypotheses: Iterable[tuple[Tokens, float]]) -> list[Tokens]:
+    """Take each with its mean log-probability. Those that spell one text pool their chances."""
+    pooled: dict[str, tuple[Tokens, float]] = {}
+    for tokens, mean in hypotheses:
+        first, before = pooled.get(text := spell(tokens), (tokens, -np.inf))
+        pooled[text] = first, float(np.logaddexp(before, mean * len(tokens)))
+    return [tokens for tokens, _ in sorted(pooled.values(), key=lambda e: -e[1] / len(e[0]))]
 
 
 def _stop(reference: "weakref.ref[Engine]") -> None:
@@ -127,7 +149,7 @@ def _stop(reference: "weakref.ref[Engine]") -> None:
 
 
 def _statistics(logits: np.ndarray, token: int) -> tuple[Any, ...]:
-    """Return a step's four `Scores`, then its runner-up and that token's log-probability."""
+    """Return a step's four `Scores`, then its runner-up's log-probability."""
     # u = V / S, with S = Σ(ReLU(z) + 1): `nn.equations.uncertainty`, without PyTorch.
     uncertainty = 1 / (1 + float(np.maximum(logits, 0).mean()))
     shifted = logits - logits.max()
@@ -138,8 +160,7 @@ def _statistics(logits: np.ndarray, token: int) -> tuple[Any, ...]:
     entropy = -top - float(np.einsum("i,i", weights, shifted)) / total
     chosen = float(shifted[token]) + top
     shifted[token] = -np.inf
-    other = int(shifted.argmax())
-    return chosen, uncertainty, entropy, top, other, float(shifted[other]) + top
+    return chosen, uncertainty, entropy, top, float(shifted.max()) + top
 
 
 def _batches(lengths: Sequence[int], beam: int) -> Iterator[tuple[list[int], Tokens]]:

@@ -1,5 +1,6 @@
 """T5's subwords, with the German and French letters that it lacks."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -32,6 +33,12 @@ class Vocabulary:
 
     def target(self, text: str) -> list[str]:
         return [*self.pieces(text), END]
+
+    def words_matching(self, pattern: str) -> list[str]:
+        """Return the tokens that are such a word inside a sentence. Short endings don't count."""
+        words = {each: each.lstrip(SPACE) for each in self.tokens if each[0] == SPACE or each[3:]}
+        search = re.compile(pattern).search
+        return [token for token, word in words.items() if search(f"a {word}")]
 
     def pieces(self, text: str) -> list[str]:
         # SentencePiece gives a run of letters that it lacks as one piece.
