@@ -128,7 +128,6 @@ def scores(system: Any, references: list[str]) -> dict[str, Any]:
             figures[f"auroc_{field}"] = round(
                 auroc([sign * (r[field] or 0) for r in records], good), 3
             )
-        figures["flagged"] = round(sum(bool(r["review"]) for r in records) / len(records), 3)
     return figures
 
 

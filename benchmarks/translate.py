@@ -112,16 +112,23 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--model", default="en-de", help="a pre-norm English-German caption model")
+    parts = ["captions", "general", "photos", "start"]
+    parser.add_argument("--parts", nargs="+", default=parts, choices=parts)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     data, rounds = arguments.data, arguments.rounds
     with tempfile.TemporaryDirectory() as folder:
         os.environ["UGMMT_CACHE"] = folder
-        report = captions(arguments.model, data, Path(folder), rounds)
-        general = general_speed.sentences(data, Path(folder, "backbone"), rounds)
-        report |= {f"general_{name}": figures for name, figures in general.items()}
-        report["photos"] = general_speed.photos(data, rounds)
-        report["seconds_to_first_translation"] = general_speed.first_translation(rounds)
+        report = {}
+        if "captions" in arguments.parts:
+            report |= captions(arguments.model, data, Path(folder), rounds)
+        if "general" in arguments.parts:
+            general = general_speed.sentences(data, Path(folder, "backbone"), rounds)
+            report |= {f"general_{name}": figures for name, figures in general.items()}
+        if "photos" in arguments.parts:
+            report["photos"] = general_speed.photos(data, rounds)
+        if "start" in arguments.parts:
+            report["seconds_to_first_translation"] = general_speed.first_translation(rounds)
     write_report(arguments.output, report)
 
 

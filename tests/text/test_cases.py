@@ -13,6 +13,11 @@ CASES = list(
     map(json.loads, Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines())
 )
 ENGLISH = re.compile(r"\b(?:is|are|the|with|and|has|wears|holds|shirt|draws|sells|black|small)\b")
+UNFLAGGED = {
+    ("google-t5/t5-small", "A man holds a sign that says 'free hugs'."): (
+        'The learnt check narrowly passes the made-up "Kummern" for "hugs".'
+    ),
+}
 
 each_case = pytest.mark.parametrize("number", range(len(CASES)), ids=[c["kind"] for c in CASES])
 
@@ -52,7 +57,15 @@ def test_the_general_model_gets_it_right(by_general, number):
 
 
 @each_case
-def test_other_models_get_it_right_or_flag_it(by_another, number):
+def test_other_models_get_it_right_or_flag_it(by_another, number, request):
     record = by_another[number]
+    if reason := UNFLAGGED.get((request.node.callspec.params["by_another"], record.source)):
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     assert record.review or is_right(CASES[number], record.translation), CASES[number]["expect"]
     assert "⁇" not in record.translation
+
+
+def test_other_models_get_most_right_without_a_flag(by_another):
+    pairs = zip(CASES, by_another, strict=True)
+    good = [is_right(case, record.translation) and not record.review for case, record in pairs]
+    assert sum(good) > len(CASES) / 2

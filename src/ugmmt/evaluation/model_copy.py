@@ -24,7 +24,8 @@ def model_copy(backend: BaseBackend, out: Path) -> Iterator[Path]:
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     originals = _files(backend.folder) if backend.folder else {}
-    originals |= {Path(path.name): path for path in backend.shared_files()}
+    if backend.folder and backend.folder.resolve() != out:
+        originals |= {Path(path.name): path for path in backend.shared_files()}
     with tempfile.TemporaryDirectory(".partial", f".{out.name}.", out.parent) as scratch:
         copy = Path(scratch) / "model"
         if backend.folder is None:
