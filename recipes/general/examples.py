@@ -33,7 +33,7 @@ from ugmmt.store.models import BUNDLED
 from ugmmt.text.notation import Notation
 
 # Thousands of target characters. French has more, since the parent adapter knew only German.
-SIZES = {"1": {"de": 95, "fr": 190}, "2": {"de": 900, "fr": 1100}}
+SIZES = {"1": {"de": 95, "fr": 190}, "2": {"de": 770, "fr": 930}}
 # Each group's share, in stages 1 and 2.
 MIX = {
     "titles": (16, 11),

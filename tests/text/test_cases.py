@@ -68,4 +68,4 @@ def test_other_models_get_it_right_or_flag_it(by_another, number, request):
 def test_other_models_get_most_right_without_a_flag(by_another):
     pairs = zip(CASES, by_another, strict=True)
     good = [is_right(case, record.translation) and not record.review for case, record in pairs]
-    assert sum(good) > len(CASES) / 2
+    assert sum(map(bool, good)) > len(CASES) / 2

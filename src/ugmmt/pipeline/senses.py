@@ -142,12 +142,8 @@ class SenseChooser:
                 part = _with_term(part, ambiguity, decision.option)
                 part = replace(part, hypothesis=question.rivals[decision.option].hypothesis)
                 changes += 1
-            elif (
-                passage.given is not None
-                and question.picture_agrees
-                and question.probability < _RARE_BELOW
-            ):
-                # `translate` would have been told this term, and have been sure of it.
+            elif question.picture_agrees and question.probability < _RARE_BELOW:
+                # Told the term, the model is sure of it, and so is a score of the result.
                 part, changes = _with_term(part, ambiguity, decision.option), changes + 2
             if choice := _choice(ambiguity, decision, picture):
                 part = replace(part, senses=(*part.senses, choice))
