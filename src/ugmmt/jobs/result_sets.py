@@ -9,7 +9,7 @@ from ugmmt.errors import UgmmtError
 from ugmmt.formats.table import Table, column_key
 from ugmmt.jobs.fields import OPTIONAL_FIELDS, SCORE_FIELDS
 from ugmmt.jobs.picture_folders import Located
-from ugmmt.jobs.stamps import Stamp, column_digest, context_digest, first_version, language_of
+from ugmmt.jobs.stamps import Stamp, column_digest, context_digest, first_version, target_of
 
 SCORES_SHEET = "ugmmt scores"
 SCORES_COLUMN = "ugmmt_scores"
@@ -96,7 +96,7 @@ def _identified(
             if tries[n] and (written := cells[each.positions["stamp"]].strip()):
                 picture = Located() if image is None else locate(str(cells[image]))
                 text = _text_column(table, cells, written, picture)
-                sets[n] = replace(each, target=each.target or language_of(written), text=text)
+                sets[n] = replace(each, target=each.target or target_of(written), text=text)
                 tries[n] = 0 if text is not None or Stamp.parse(written) else tries[n] - 1
         if not any(tries):
             break
@@ -107,9 +107,7 @@ def _text_column(table: Table, cells: Sequence[str], written: str, picture: Loca
     if stamp := Stamp.parse(written):
         found = [column_digest(name) == stamp.column for name in table.columns]
     else:
-        made = (
-            first_version(language_of(written), c, picture.image, picture.digest) for c in cells
-        )
+        made = (first_version(target_of(written), c, picture.image, picture.digest) for c in cells)
         found = [each == written for each in made]
     return found.index(True) if any(found) else None
 

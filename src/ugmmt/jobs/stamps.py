@@ -93,7 +93,7 @@ class Stamp(NamedTuple):
         return replace(record, words=[Word(text, None, unsure.get(n)) for n, text in texts])
 
 
-def language_of(written: str) -> str:
+def target_of(written: str) -> str:
     """Return the target that a stamp of any version names; nothing if it is no stamp."""
     found = _ANY.fullmatch(written)
     return found[1] if found else ""

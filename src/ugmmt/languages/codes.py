@@ -2,7 +2,7 @@
 
 import re
 
-_CODE = re.compile(r"([A-Za-z]{2,3})((?:[-_]\w+)*)")
+_CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_]\w+)*")
 
 
 def language_of(code: str) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from ugmmt.text.grouping import grouped, pairs_in, round_whole_words
 from ugmmt.text.lexicon import WORD, Lexicon
@@ -64,8 +64,7 @@ def protect(typed: str, reading: ModelTraits, vault: Vault) -> list[tuple[str, S
     lexicon = reading.lexicon
     held = round_whole_words(respaced(vault.decode(_with_access_key_first(typed, vault))))
     localised, doubts = reading.notation.hold(held, vault) if reading.notation else (held, [])
-    facts: dict[str, Any] = {"doubts": tuple(doubts), "is_localised": localised != held}
-    held = localised
+    held, is_localised = localised, localised != held
     if reading.language == "en":
         held = hold_names(held, vault, lexicon)
     held = recase(hold_values(held, vault, lexicon), reading.language, lexicon, vault)
@@ -76,9 +75,13 @@ def protect(typed: str, reading: ModelTraits, vault: Vault) -> list[tuple[str, S
         # A model that knows a whole language needs "1" and "3rd" for the words that agree.
         held = _NUMBER.sub(lambda number: vault[number[0]].text.lower(), held)
     pieces = cut_to_fit(held, len(reading.marks), lexicon)
-    return [
-        (gap, replace(_sentence(piece, reading, vault, number < len(pieces)), **facts))
+    sentences = (
+        (gap, _sentence(piece, reading, vault, number < len(pieces)))
         for number, (gap, piece) in enumerate(pieces, 1)
+    )
+    return [
+        (gap, replace(sentence, doubts=tuple(doubts), is_localised=is_localised))
+        for gap, sentence in sentences
     ]
 
 

@@ -9,7 +9,7 @@ from ugmmt.formats.table import yes_or_no
 from ugmmt.jobs.fields import record_in
 from ugmmt.jobs.line import Status
 from ugmmt.jobs.reuse.doubts import ABOUT_ONE_ROW, MARKED_WRONG, doubted
-from ugmmt.jobs.stamps import Stamp, comparable, language_of, translation_digest
+from ugmmt.jobs.stamps import Stamp, comparable, target_of, translation_digest
 from ugmmt.records import Translation
 
 
@@ -50,7 +50,7 @@ def earlier_in(
     """Read a line's cells, with a reviewer's marks applied. `guess` stands in for its stamp."""
     written = cells.get("stamp", "").strip()
     stamp = Stamp.parse(written)
-    first_stamp = written if not stamp and language_of(written) else ""
+    first_stamp = written if not stamp and target_of(written) else ""
     record = record_in(cells, source, image, where)
     status = _status(cells, stamp, record, where)
     correction, ok = str(cells.get("reference", "")), yes_or_no(cells.get("ok", ""), "ok", where)

@@ -15,7 +15,7 @@ from ugmmt.jobs.result_sets import MARKS, NOTE_COLUMN, ResultColumns, ResultSet,
 from ugmmt.jobs.reuse.doubts import BOTH_EDITED, WHICH_LANGUAGE, doubted
 from ugmmt.jobs.reuse.earlier import Earlier, earlier_in
 from ugmmt.jobs.reuse.scores import scores_of, translation_column
-from ugmmt.jobs.stamps import Stamp, column_digest, key_digest, language_of, text_digest
+from ugmmt.jobs.stamps import Stamp, column_digest, key_digest, target_of, text_digest
 
 _TAKES = "--reuse takes an earlier output, or the review page's CSV."
 
@@ -102,8 +102,8 @@ class EarlierTable:
         for each in reversed(self.sets):
             values = {name: cells[n] for name, n in each.positions.items()}
             written = values.get("stamp", "").strip()
-            target = language_of(written) or each.target
-            self._languages.update(filter(None, [language_of(written)]))
+            target = target_of(written) or each.target
+            self._languages.update(filter(None, [target_of(written)]))
             if target not in self._targets:
                 continue
             marks = {name: cells[n] for name, n in self._marks(each, cells, written).items()}

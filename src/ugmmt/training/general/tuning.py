@@ -13,6 +13,7 @@ import torch
 from ugmmt.backends.general.adapter import FILE_NAME, Adapter
 from ugmmt.backends.general.backend import GeneralBackend
 from ugmmt.backends.general.cache import backbone_folder
+from ugmmt.backends.general.vocabulary import LANGUAGES
 from ugmmt.backends.loading import open_backend
 from ugmmt.data.prepared import PreparedData
 from ugmmt.errors import UgmmtError
@@ -30,7 +31,7 @@ from ugmmt.training.settings import Settings
 def parent_of(settings: Settings, data: PreparedData) -> GeneralBackend:
     if data.paper:
         raise UgmmtError(f"general reads ordinary text. Prepare {data.folder} without --paper.")
-    if (data.source, data.target) not in (("en", "de"), ("en", "fr")):
+    if data.source != "en" or data.target not in LANGUAGES:
         raise UgmmtError(
             f"general translates en to de or fr, and {data.folder} holds {data.source} to "
             f"{data.target}. Set backbone to a Hugging Face model of that pair instead."
