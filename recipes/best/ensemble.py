@@ -18,6 +18,7 @@ from ugmmt import Translator
 from ugmmt.backends.neural.backend import NeuralBackend
 from ugmmt.backends.neural.loading import open_model
 from ugmmt.data.prepared import PreparedData
+from ugmmt.devices import choose_device
 from ugmmt.evaluation.metrics.scores import paper_bleu
 from ugmmt.evaluation.trial import Trial
 from ugmmt.nn.batch import Batch
@@ -36,7 +37,7 @@ class Ensemble(TranslationModel):
 
     def __init__(self, names: Sequence[str], target: str, length_penalty: float) -> None:
         super().__init__()
-        members = [open_model(name, torch.device("cpu")).model for name in names]
+        members = [open_model(name, choose_device(None)).model for name in names]
         first = members[0]
         self.tokenizer = first.tokenizer
         for name, member in zip(names, members, strict=True):

@@ -6,6 +6,7 @@ Importing this does not import PyTorch.
 import ctypes
 import math
 import os
+import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,6 +45,14 @@ def choose_device(name: "str | torch.device | None") -> "torch.device":
     import torch
 
     return torch.device(gpu_or_cpu(None if name is None else str(name)))
+
+
+def describe_device(device: "torch.device") -> str:
+    import torch
+
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    return f"{platform.machine()} CPU"
 
 
 def _has_gpu() -> bool:

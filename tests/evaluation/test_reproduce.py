@@ -205,3 +205,4 @@ run_cell(*sys.argv[1:], Cell("rmmt", preset="cpu"), {short | {"epochs": 1}}, "cp
     subprocess.run([sys.executable, "-c", script, data, tmp_path], check=True)
     (result,) = read_results(tmp_path)
     assert len(result.translations(TEST_SPLITS[0])) == 12
+    assert 0 <= result.record["val_bleu"] <= 100 and result.record["device"].endswith("CPU")

@@ -14,6 +14,7 @@ import numpy as np
 import torch
 
 from ugmmt.data.prepared import PreparedData
+from ugmmt.devices import describe_device
 from ugmmt.errors import UgmmtError
 from ugmmt.nn.batching import Batcher, Update
 from ugmmt.nn.saving import set_weights
@@ -219,12 +220,11 @@ class Trainer:
         recent, position = self._recent, self._position
         mean = {name: sum(weights[name] for weights in recent) / len(recent) for name in recent[0]}
         set_weights(self.model, mean)  # type: ignore[arg-type]
-        gpu = self._device.type == "cuda"
         facts = {
             "updates": position.updates,
             "epochs": len(position.log),
             "seconds": position.log[-1]["seconds"],
-            "device": torch.cuda.get_device_name(self._device) if gpu else "cpu",
+            "device": describe_device(self._device),
         }
         store_model(self.model, self._data, self._settings, facts, self._out / MODEL)
 

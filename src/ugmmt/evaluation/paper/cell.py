@@ -1,10 +1,6 @@
-"""Training one cell of the grid and storing what the tables need of it.
-
-This needs a prepared folder and training's own dependencies, so it runs on a bare GPU host.
-"""
+"""Training one cell of the grid and storing what the tables need of it."""
 
 import json
-import platform
 import subprocess
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,8 +12,8 @@ import torch
 
 import ugmmt
 from ugmmt.data.prepared import PreparedData
-from ugmmt.devices import choose_device
 from ugmmt.errors import UgmmtError
+from ugmmt.evaluation.metrics.scores import paper_bleu
 from ugmmt.evaluation.paper import published
 from ugmmt.evaluation.paper.grid import SYSTEMS, TEST_SPLITS, Cell
 from ugmmt.evaluation.paper.results import read_result, write_result
@@ -62,14 +58,16 @@ def run_cell(
         translator = Translator.load(run, device=device)
         measured, translations = _measure(translator, data, cell)
         curve = [json.loads(line) for line in (run / "log.jsonl").read_text("utf-8").splitlines()]
+        training = read_config(run / MODEL)["training"]
         record = {
             **conditions,
-            "recipe": read_config(run / MODEL)["training"]["settings"],
+            "recipe": training["settings"],
             "commit": commit,
-            "device": _device_name(choose_device(device)),
+            "device": training["device"],
             "torch": torch.__version__,
             "updates": curve[-1]["updates"],
             "seconds": curve[-1]["seconds"],
+            "val_bleu": _validation_bleu(translator, data),
             **measured,
             "curve": curve,
         }
@@ -129,6 +127,13 @@ def _describe(data: PreparedData, cell: Cell) -> dict[str, Any]:
     }
 
 
+def _validation_bleu(translator: Translator, data: PreparedData) -> float:
+    """Settings are chosen by this, never by a test set."""
+    trial = Trial.open(translator, data)
+    translations = [result.translation for result in trial.translate()]
+    return round(paper_bleu(translations, trial.references).score, 2)
+
+
 def _measure(
     translator: Translator, data: PreparedData, cell: Cell
 ) -> tuple[dict[str, Any], dict[str, list[str]]]:
@@ -167,12 +172,6 @@ def _with_training_noise(trial: Trial, data: PreparedData) -> Trial:
     spread = features.std(dtype=np.float32)
     pictures = [None if p is None else rng.normal(0, spread, p.shape) for p in trial.pictures]
     return replace(trial, pictures=pictures)
-
-
-def _device_name(device: torch.device) -> str:
-    if device.type == "cuda":
-        return torch.cuda.get_device_name(device)
-    return f"{platform.machine()} CPU, {torch.get_num_threads()} thread(s)"
 
 
 def _current_commit() -> str | None:
