@@ -8,8 +8,11 @@ so the student still learns from nothing else.
 
 import argparse
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from itertools import pairwise
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
@@ -20,7 +23,7 @@ from ugmmt.data.prepared import PreparedData
 from ugmmt.progress import progress
 from ugmmt.text.lexicon import words_of
 
-ROWS_AT_ONCE = 2000
+ROWS_AT_ONCE, BEAM, LENGTH_PENALTY = 4000, 4, 2.0
 # Of each of the two captions, beyond the words that they share.
 FEWEST_WORDS = 2
 MOST_WORDS = 35
@@ -45,6 +48,28 @@ def spliced(captions: Sequence[str], count: int, random: Random) -> list[str]:
     return list(found)[:count]
 
 
+def translated(
+    data: PreparedData, models: Sequence[str], texts: Sequence[str], workers: int
+) -> Iterator[str]:
+    """Yield each text's translation, or "" if it is cut off. One process cannot fill a GPU."""
+    slices = [texts[start : start + ROWS_AT_ONCE] for start in range(0, len(texts), ROWS_AT_ONCE)]
+    with (
+        ProcessPoolExecutor(workers, get_context("spawn")) as pool,
+        progress("Translating, captions", len(texts)) as advance,
+    ):
+        for found in pool.map(partial(_translate, data, tuple(models)), slices):
+            advance(len(found))
+            yield from found
+
+
+_teachers = cache(backend_for)
+
+
+def _translate(data: PreparedData, models: tuple[str, ...], texts: Sequence[str]) -> list[str]:
+    found = _teachers(data, models, LENGTH_PENALTY).generate(list(map(Sentence, texts)), BEAM)
+    return ["" if best.cut_off else best.text for best in found]
+
+
 def write_split(data: PreparedData, name: str, added: list[tuple[str, str]], out: Path) -> None:
     split, pictures = data.split(name), data.picture_names()
     columns = {
@@ -63,25 +88,18 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("models", nargs="+")
     parser.add_argument("--captions", type=int, required=True)
-    parser.add_argument("--beam", type=int, default=4)
-    parser.add_argument("--length-penalty", type=float, default=2.0)
+    parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     data = arguments.data
-    backend = backend_for(data, arguments.models, arguments.length_penalty)
     captions = spliced(data.split("train").texts[data.source], arguments.captions, Random(1))
     written = set(words_of(" ".join(data.split("train").texts[data.target])))
-    added = []
-    with progress("Translating, captions", len(captions)) as advance:
-        for start in range(0, len(captions), ROWS_AT_ONCE):
-            texts = captions[start : start + ROWS_AT_ONCE]
-            found = backend.generate(list(map(Sentence, texts)), arguments.beam)
-            added += [
-                (text, best.text)
-                for text, best in zip(texts, found, strict=True)
-                # A word that no person wrote is mostly a rare one, garbled.
-                if not best.cut_off and written.issuperset(words_of(best.text))
-            ]
-            advance(len(texts))
+    translations = translated(data, arguments.models, captions, arguments.workers)
+    added = [
+        (caption, translation)
+        for caption, translation in zip(captions, translations, strict=True)
+        # A word that no person wrote is mostly a rare one, garbled.
+        if translation and written.issuperset(words_of(translation))
+    ]
     arguments.out.mkdir(parents=True, exist_ok=True)
     write_split(data, "train", added, arguments.out)
     write_split(data, "val", [], arguments.out)

@@ -1,6 +1,6 @@
 """Captions and everyday sentences with inline terms.
 
-python terms.py DATA LANGUAGE WORK    # WORK holds what recipes/general/corpus.py wrote
+python terms.py DATA LANGUAGE WORK    # It also leaves Tatoeba in WORK, aligned, for mix.py.
 """
 
 import sys
@@ -9,7 +9,7 @@ from random import Random
 
 import spacy
 from augment import Augmenter, Edits
-from corpus import Pair, align
+from corpus import Pair, align, save_aligned, tatoeba
 from everyday import clean_tatoeba, varied
 from multi30k import Row, pairs, write
 from nouns import Genders
@@ -29,6 +29,9 @@ def main(data: Path, language: str, work: Path) -> None:
     captions = [
         Pair("multi30k", *pair, links) for pair, links in zip(texts, align(texts), strict=True)
     ]
+    save_aligned(
+        [("tatoeba", *pair) for pair in tatoeba(data / "general", language)], work, language
+    )
     everyday = clean_tatoeba(work, language)
     genders = Genders(captions + everyday, language)
     close = [pair for pair in captions if coverage(pair) >= 0.75]

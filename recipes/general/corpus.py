@@ -135,6 +135,12 @@ def align(pairs: list[tuple[str, str]]) -> list[list[list[int]]]:
     return links
 
 
+def save_aligned(rows: list[tuple[str, str, str]], work: Path, language: str) -> None:
+    links = align([row[1:] for row in rows])
+    aligned = [(*row, each) for row, each in zip(rows, links, strict=True)]
+    (work / f"aligned.{language}.json").write_text(json.dumps(aligned))
+
+
 def load(work: Path, language: str) -> list[Pair]:
     return [Pair(*row) for row in json.loads((work / f"aligned.{language}.json").read_text())]
 
@@ -144,9 +150,7 @@ def main(data: Path, work: Path) -> None:
         everyday = [pair for pair in tatoeba(data, language) if len(pair[0]) > SHORTEST]
         rows = [("tatoeba", *pair) for pair in Random(1).sample(everyday, TATOEBA)]
         rows += [("ntrex", *pair) for pair in ntrex(data, language)] + written(language)
-        links = align([row[1:] for row in rows])
-        aligned = [(*row, each) for row, each in zip(rows, links, strict=True)]
-        (work / f"aligned.{language}.json").write_text(json.dumps(aligned))
+        save_aligned(rows, work, language)
 
 
 if __name__ == "__main__":
