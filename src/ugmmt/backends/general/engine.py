@@ -22,8 +22,8 @@ from ugmmt.backends.general.network import NEVER, Cache, Network, Reach, Slots, 
 from ugmmt.backends.general.probe import Probe, projected
 from ugmmt.backends.general.vocabulary import PAD, Vocabulary
 
-# On validation text, this gains a point of BLEU over greedy search for a fifth more time.
-_DRAFT = Breadth(0, margin=1.0, lookahead=3, merged_after=2)
+# On validation text this finds as likely a translation as a whole beam, with a third of its rows.
+_DRAFT = Breadth(0, margin=0.2, slack=1.0, patience=8, merged_after=2)
 _SEARCH_MARGIN = 4.0
 # In units of the machine's rows: how many tokens are read at once, and held by one thread.
 _READ, _HELD = 4, 48
@@ -58,8 +58,8 @@ class Engine:
     def search(
         self, sources: Sequence[Tokens], beam: int, count: int, banned: Tokens
     ) -> list[list[Decoded]]:
-        breadth = Breadth(beam, _SEARCH_MARGIN if count == 1 else -NEVER / 2)
-        found = self._searched(sources, breadth, self._ids(banned))
+        margin = _SEARCH_MARGIN if count == 1 else -NEVER / 2
+        found = self._searched(sources, Breadth(beam, margin, margin), self._ids(banned))
         # A ban changes the other tokens' chances.
         return [[d._replace(scores=None) for d in each] for each in found] if banned else found
 
