@@ -12,18 +12,16 @@ RANDOM = np.random.default_rng(0)
 WEIGHT, ROWS = (RANDOM.normal(size=shape).astype(np.float32) for shape in ((300, 256), (9, 256)))
 
 
-def saved(path, rectified=False):
+def saved(path):
     graph = Graph()
-    factors = graph.product(graph.input("rows", None, 256), WEIGHT, rectified=rectified)
-    graph.save(path, graph("Mul", *factors))
+    graph.save(path, graph.linear(graph.input("rows", None, 256), WEIGHT))
     return path
 
 
-@pytest.mark.parametrize("rectified", [False, True])
-def test_an_int8_product_is_close_whatever_the_size_of_its_row(tmp_path, rectified):
+def test_an_int8_product_is_close_whatever_the_size_of_its_row(tmp_path):
     sizes = np.geomspace(1e-4, 1e4, len(ROWS), dtype=np.float32)[:, None]
-    (found,) = Session(saved(tmp_path / "g.onnx", rectified))(ROWS * sizes)
-    expected = (np.maximum(ROWS, 0) if rectified else ROWS) @ WEIGHT.T
+    (found,) = Session(saved(tmp_path / "g.onnx"))(ROWS * sizes)
+    expected = ROWS @ WEIGHT.T
     assert np.abs(found / sizes - expected).max() < 0.06 * expected.std()
 
 
@@ -31,11 +29,6 @@ def test_a_row_does_not_depend_on_the_others(tmp_path):
     session = Session(saved(tmp_path / "g.onnx"))
     rows = np.vstack([ROWS, np.zeros_like(ROWS[:1])])
     assert np.array_equal(session(rows)[0], np.vstack([session(row[None])[0] for row in rows]))
-
-
-def test_the_weights_are_as_readable_as_their_graph(tmp_path):
-    graph = saved(tmp_path / "g.onnx")
-    assert (tmp_path / "g.weights").stat().st_mode == graph.stat().st_mode
 
 
 def test_two_neighbouring_products_fit_sixteen_bits():

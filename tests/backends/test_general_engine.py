@@ -59,6 +59,15 @@ def test_attention_is_the_plain_one(fast, causal, biased):
     np.testing.assert_allclose(attended(fast()).tolist(), attended(PlainCpu()), atol=0.003)
 
 
+@pytest.mark.parametrize("fast", [*FAST_MACHINES, PlainCpu])
+def test_the_active_units_alone_give_the_whole_product(fast):
+    random, machine = np.random.default_rng(0), fast()
+    units = (random.normal(size=(4, 301)) + np.array([[-9], [-2], [0], [9]])).astype("f4")
+    step, levels = random.random((4, 1), "f4"), random.integers(-127, 128, (301, 70), "i1")
+    found = machine.feed(*map(machine.array, (units, step, levels)))
+    np.testing.assert_allclose(found.tolist(), units.clip(0) @ levels * step, atol=0.02)
+
+
 @pytest.mark.parametrize("fast", FAST_MACHINES)
 def test_logits_are_read_as_the_plain_way_reads_them(fast):
     random = np.random.default_rng(0)
@@ -108,22 +117,27 @@ def searched(breadth, chances):
     return max(beam.finished, key=lambda path: path.mean).tokens[:-1], rows
 
 
-def test_a_clear_choice_costs_one_row_a_step():
-    chances = {(): {5: -0.1, 6: -3.0}, (5,): {7: -0.1, 8: -3.0}}
-    assert searched(Breadth(5, margin=1), chances) == ((5, 7), 3)
+def test_a_rival_costs_no_row_while_the_leader_keeps_its_pace():
+    chances = {(): {5: -0.2, 6: -1.8}, (5,): {7: -0.1, 8: -3.0}}
+    assert searched(Breadth(5, margin=0.2, slack=1, patience=8), chances) == ((5, 7), 3)
 
 
-@pytest.mark.parametrize(("lookahead", "best"), [(1, (5, 7, 9)), (2, (6, 8, 9))])
-def test_a_runner_up_wins_if_the_leader_stumbles_within_the_lookahead(lookahead, best):
-    chances = {(): {5: -0.7, 6: -0.9}, (5,): {7: 0.0}, (6,): {8: 0.0}}
-    chances |= {(5, 7): {9: -2.0}, (6, 8): {9: 0.0}}
-    assert searched(Breadth(5, 1, lookahead), chances)[0] == best
+@pytest.mark.parametrize(("patience", "best"), [(1, (5, 7, 9)), (2, (6, 8, 9))])
+def test_a_waiting_rival_wins_if_the_leader_stumbles_soon_enough(patience, best):
+    chances = {(): {5: -0.2, 6: -1.8}, (5,): {7: 0.0}, (6,): {8: 0.0}}
+    chances |= {(5, 7): {9: -3.0}, (6, 8): {9: 0.0}}
+    assert searched(Breadth(5, 0.2, 1, patience), chances)[0] == best
 
 
 def test_paths_that_meet_again_go_on_as_one():
     chances = {(): {5: -0.7, 6: -0.9}, (5,): {7: 0.0}, (6,): {7: 0.0}}
-    assert searched(Breadth(5, 1), chances) == ((5, 7), 5)
-    assert searched(Breadth(5, 1, merged_after=1), chances) == ((5, 7), 4)
+    assert searched(Breadth(5, 1, 1), chances) == ((5, 7), 5)
+    assert searched(Breadth(5, 1, 1, merged_after=1), chances) == ((5, 7), 4)
+
+
+def test_a_path_that_never_ends_is_cut_off_at_the_limit():
+    chances = {(5,) * length: {5: 0.0} for length in range(20)}
+    assert searched(Breadth(5, 0.2, 1, 8), chances) == ((5,) * 8, 9)
 
 
 def test_two_spellings_of_one_text_pool_their_chances():

@@ -1,6 +1,5 @@
 """Writing a graph from published weights, once."""
 
-import shutil
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -54,18 +53,13 @@ class Graph:
         return self("Mul", *self.product(rows, weight, name))
 
     def product(
-        self, rows: Value, weight: np.ndarray, name: str | None = None, rectified: bool = False
+        self, rows: Value, weight: np.ndarray, name: str | None = None
     ) -> tuple[Value, Value]:
-        """Return `linear` as two factors: [rows, out] and each row's step, [rows, 1].
-
-        With `rectified`, negative inputs count as 0, which leaves 255 levels for the others.
-        """
-        largest = self("ReduceMax", rows if rectified else self("Abs", rows), np.array([-1]))
-        largest = self("Max", largest, np.float32(1e-20))
-        step = self("Div", largest, np.float32(255 if rectified else 127))
-        zero = np.uint8(0) if rectified else _ZERO
+        """Return `linear` as two factors: [rows, out] and each row's step, [rows, 1]."""
+        largest = self("ReduceMax", self("Abs", rows), np.array([-1]))
+        step = self("Div", self("Max", largest, np.float32(1e-20)), np.float32(127))
         steps = self("Reshape", step, np.array([-1]))
-        zeros = self("Expand", zero, self("Shape", steps))
+        zeros = self("Expand", _ZERO, self("Shape", steps))
         levels = self("QuantizeLinear", rows, steps, zeros, axis=0)
         weights, scales = quantised(weight)
         product = self(
@@ -74,7 +68,7 @@ class Graph:
             self.constant(np.ascontiguousarray(weights.T), name),
             np.float32(1),
             self.constant(scales, name and f"{name}.scale"),
-            zero,
+            _ZERO,
             domain=_CONTRIBUTED,
         )
         return product, step
@@ -109,9 +103,6 @@ class Graph:
             location=f"{path.stem}.weights",
             size_threshold=2**16,
         )
-        # ONNX makes that file private, and a cache may be shared.
-        for weights in path.parent.glob(f"{path.stem}.weights"):
-            shutil.copymode(path, weights)
 
 
 def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from ugmmt.store.files import cache_folder, file_digest, fingerprint
 SUBWORDS = "spiece.model"
 _BACKBONE_FILES = ("config.json", SUBWORDS, "model.safetensors")
 # Raise it whenever the same backbone and adapter would be converted differently.
-_VERSION = 2
+_VERSION = 4
 
 
 def engine_folder(backbone: str, revision: str | None, adapter: Path) -> Path:

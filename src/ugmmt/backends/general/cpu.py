@@ -1,4 +1,4 @@
-"""The network's machine on a CPU: ONNX Runtime for the products, and attention of its own."""
+"""The network's machine on a CPU: ONNX Runtime for the dense products, and kernels for the rest."""
 
 import numpy as np
 
@@ -58,6 +58,9 @@ class PlainCpu:
             out[rows] = (weights @ values.swapaxes(0, 1)).swapaxes(0, 1)
         return out.reshape(len(out), width)
 
+    def feed(self, units: np.ndarray, step: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        return np.array([row[row > 0] @ levels[row > 0] for row in units]) * step
+
     def read(self, logits: Logits, given: np.ndarray, count: int) -> Step:
         values = logits.product * logits.step + logits.offset + logits.bias
         # u = V / S, with S = Σ(ReLU(z) + 1): `nn.equations.uncertainty`, without PyTorch.
@@ -94,6 +97,11 @@ class Cpu(PlainCpu):
         scores = np.empty((heads, reach.lengths.max()), np.float32)
         read = projected, *projected.shape, cache, *reach, bias, FARTHEST, heads
         call("attend_slots", *read, scores, out)
+        return out
+
+    def feed(self, units: np.ndarray, step: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        out = np.zeros((len(units), levels.shape[1]), np.float32)
+        call("feed_active", units, step, len(units), levels, *levels.shape, out)
         return out
 
     def read(self, logits: Logits, given: np.ndarray, count: int) -> Step:

@@ -23,7 +23,7 @@ _OPERATORS: dict[str, Callable[..., Tensor]] = {
     "MatMulIntegerToFloat": lambda levels, weights, _, scales, __: levels @ weights * scales,
     "Max": torch.maximum,
     "Mul": torch.mul,
-    "QuantizeLinear": lambda rows, steps, zero: torch.maximum((rows / steps).round(), -zero),
+    "QuantizeLinear": lambda rows, steps, _: (rows / steps).round(),
     "ReduceMax": lambda rows, _: rows.amax(-1, keepdim=True),
     "Reshape": lambda steps, _: steps,
     "Shape": lambda steps: steps,
@@ -84,6 +84,9 @@ class Gpu:
             weights = scores.masked_fill((places >= lengths)[..., None], -torch.inf).softmax(1)
             found.append(torch.einsum("rkh,rkhd->rhd", weights, values).flatten(1))
         return torch.cat(found)
+
+    def feed(self, units: Tensor, step: Tensor, levels: Tensor) -> Tensor:
+        return units.relu() @ levels.float() * step
 
     def read(self, logits: Logits, given: np.ndarray, count: int) -> Step:
         values = logits.product * logits.step + logits.offset + logits.bias

@@ -13,6 +13,8 @@ import numpy as np
 from safetensors.numpy import load_file
 
 TABLES = "tables.safetensors"
+OWN, SOURCE, FEED = "SelfAttention", "EncDecAttention", "DenseReluDense"
+SUBLAYERS = {"encoder": (OWN, FEED), "decoder": (OWN, SOURCE, FEED)}
 FARTHEST = 128
 """From this distance on, T5 tells no positions apart."""
 NEVER = -1000.0
@@ -83,6 +85,9 @@ class Machine(Protocol):
     ) -> Array:
         """The first columns are the queries. `bias` is [distances, heads], or None."""
 
+    def feed(self, units: Array, step: Array, levels: Array) -> Array:
+        """Return `ReLU(units) @ levels * step`. In a row, about one unit in thirty is active."""
+
     def read(self, logits: Logits, given: np.ndarray, count: int) -> Step: ...
 
 
@@ -110,14 +115,14 @@ class Network:
         self.machine, tables = machine, load_file(folder / TABLES)
         self._embeddings = tables.pop("embeddings")
         self._tables = {name: machine.array(each) for name, each in tables.items()}
-        self._heads = tables["encoder"].shape[1]
-        self._encoder, self._decoder, (self._memory,), (self._head,) = (
-            [machine.graph(path) for path in sorted(folder.glob(f"{name}*.onnx"))]
-            for name in ("encoder", "decoder", "memory", "head")
-        )
+        self._heads = tables["encoder.bias"].shape[1]
+        self._graphs = {
+            name: [machine.graph(path) for path in sorted(folder.glob(f"{name}*.onnx"))]
+            for name in (*SUBLAYERS, "memory", "head")
+        }
 
     def cache(self) -> Cache:
-        return Cache(self.machine, len(self._encoder) - 1, self._embeddings.shape[1])
+        return Cache(self.machine, len(self._tables["decoder.feeds"]), self._embeddings.shape[1])
 
     def encode(
         self, cache: Cache, sources: Sequence[Sequence[int]]
@@ -125,31 +130,36 @@ class Network:
         """Return for each source the slots that the decoder attends to, and all tokens' states."""
         lists = [cache.take(len(each)) for each in sources]
         reach, machine = Reach.of(lists, list(map(len, lists))), self.machine
-        # Each layer's own keys are needed only once.
-        scratch, bias = cache.layers[0], self._tables["encoder"]
-        passed = self._encoder[0](self._embedded(list(chain.from_iterable(sources))))
-        for graph in self._encoder[1:]:
-            states, projected = passed
-            machine.keep(scratch, reach.slots, projected)
-            passed = graph(states, machine.attend(projected, scratch, reach, self._heads, bias))
-        for layer, projected in zip(cache.layers, self._memory(*passed), strict=True):
+        # Each layer's own keys are needed only once, so they all share one layer's slots.
+        scratch = [cache.layers[0]] * len(cache.layers)
+        states = self._run("encoder", list(chain.from_iterable(sources)), scratch, reach, reach)
+        for layer, projected in zip(cache.layers, self._graphs["memory"][0](states), strict=True):
             machine.keep(layer, reach.slots, projected)
-        return list(lists), machine.numpy(passed[0])
+        return list(lists), machine.numpy(states)
 
     def decode(
         self, cache: Cache, tokens: Sequence[int], own: Reach, source: Reach
     ) -> tuple[Logits, np.ndarray]:
         """Each row reads one token, and keeps it in its own slot. Also return the last states."""
-        slots, machine = own.slots[own.starts + own.positions], self.machine
-        passed = self._decoder[0](self._embedded(tokens))
-        for number, graph in enumerate(self._decoder[1:]):
-            (states, projected), layer = passed, cache.layers[number // 2]
-            reach, bias = (source, None) if number % 2 else (own, self._tables["decoder"])
-            if reach is own:
-                machine.keep(layer, slots, projected)
-            passed = graph(states, machine.attend(projected, layer, reach, self._heads, bias))
-        product, step, offset = self._head(*passed)
-        return Logits(product, step, offset, self._tables["logit_bias"]), machine.numpy(passed[0])
+        states = self._run("decoder", tokens, cache.layers, own, source)
+        product, step, offset = self._graphs["head"][0](states)
+        return Logits(product, step, offset, self._tables["logit_bias"]), self.machine.numpy(states)
 
-    def _embedded(self, tokens: Sequence[int]) -> Array:
-        return self.machine.array(self._embeddings[list(tokens)].astype(np.float32))
+    def _run(
+        self, side: str, tokens: Sequence[int], layers: Array, own: Reach, source: Reach
+    ) -> Array:
+        machine, graphs = self.machine, iter(self._graphs[side])
+        slots, bias = own.slots[own.starts + own.positions], self._tables[f"{side}.bias"]
+        states = machine.array(self._embeddings[list(tokens)].astype(np.float32))
+        states, *projected = next(graphs)(states)
+        for layer, levels in zip(layers, self._tables[f"{side}.feeds"], strict=True):
+            for kind in SUBLAYERS[side]:
+                if kind == FEED:
+                    found = machine.feed(projected[0], projected[1], levels)
+                elif kind == SOURCE:
+                    found = machine.attend(projected[0], layer, source, self._heads, None)
+                else:
+                    machine.keep(layer, slots, projected[0])
+                    found = machine.attend(projected[0], layer, own, self._heads, bias)
+                states, *projected = next(graphs)(states, found)
+        return states

@@ -86,6 +86,32 @@ KERNEL void attend_slots(const float *projected, int64_t rows, int64_t stride, c
     }
 }
 
+/* Only the active units' levels are read, four at a time. `out` begins as zeros. */
+KERNEL void feed_active(const float *units, const float *steps, int64_t rows, const int8_t *levels,
+                        int64_t count, int64_t width, float *restrict out) {
+    const int8_t *added[count + 8];
+    float weights[count + 8];
+    EACH(row, rows) {
+        const float *own = units + row * count;
+        int64_t active = 0;
+        for (int64_t start = 0; start < count; start += 32) {
+            uint32_t bits = 0, size = count - start < 32 ? count - start : 32;
+            for (uint32_t n = 0; n < size; n++) bits |= (uint32_t)(own[start + n] > 0) << n;
+            for (; bits; bits &= bits - 1) {
+                int64_t unit = start + __builtin_ctz(bits);
+                added[active] = levels + unit * width, weights[active++] = own[unit] * steps[row];
+            }
+        }
+        EACH(n, 8) added[active + n] = levels, weights[active + n] = 0;
+        for (int64_t rank = 0; rank < active; rank += 4) {
+            const int8_t *a = added[rank], *b = added[rank + 1], *c = added[rank + 2], *d = added[rank + 3];
+            const float *by = weights + rank;
+            EACH(next, 4) for (int64_t n = 0; n < width; n += 64) __builtin_prefetch(added[rank + 4 + next] + n);
+            EACH(n, width) out[row * width + n] += by[0] * a[n] + by[1] * b[n] + by[2] * c[n] + by[3] * d[n];
+        }
+    }
+}
+
 KERNEL void read_logits(float *restrict product, const float *steps, const float *offsets,
                         const float *bias, int64_t rows, int64_t width, const int32_t *given,
                         int64_t count, int32_t *tokens, float *best, float *figures) {
