@@ -147,21 +147,12 @@ def test_a_picture_that_shows_no_sense_changes_nothing_and_costs_no_search(pictu
     assert len(backend.read) == 1
 
 
-def test_a_confirmed_noun_and_a_rival_sense_share_one_round_of_search():
-    class Counting(Cranes):
-        rounds = 0
-
-        def generate(self, sentences, beam):
-            self.rounds += any(each.terms for each in sentences)
-            return super().generate(sentences, beam)
-
-    backend = Counting(habit=np.log(0.7))
-    pictures = [photo("Kran"), photo("Kranich")]
-    machine, bird = translator(backend).translate(["Here is the crane."] * 2, pictures)
-    assert machine.translation == "Hier ist der Kran."
-    assert bird.translation == "Hier ist der Kranich."
-    assert machine.words[-1].image_gain == pytest.approx(-0.01 - np.log(0.3))
-    assert backend.rounds == 1
+def test_a_confirmed_noun_is_scored_as_sure_and_not_translated_again():
+    backend = Cranes(habit=np.log(0.7))
+    record = translated("Here is the crane.", photo("Kran"), backend)
+    assert record.translation == "Hier ist der Kran."
+    assert record.words[-1].image_gain == pytest.approx(-0.01 - np.log(0.3))
+    assert len(backend.read) == 1
 
 
 def test_a_confirmed_noun_gets_the_article_of_its_term():

@@ -6,17 +6,19 @@ This decides which term a sentence must have. The search still chooses its trans
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from ugmmt.backends.base import BaseBackend, Sentence
 from ugmmt.backends.terms import missing_terms
+from ugmmt.languages import facts_of
 from ugmmt.pipeline.asking import Waiting, adopt, scored_by
 from ugmmt.pipeline.search import Search
 from ugmmt.quality.domain import Vocabulary
 from ugmmt.records import SenseChoice
 from ugmmt.senses.ambiguity import Ambiguity, ambiguities
-from ugmmt.senses.choice import Decision, Question, Rival
+from ugmmt.senses.choice import DOUBTED_BELOW, Decision, Question, Rival
 from ugmmt.senses.context import compared_texts, neutral_pair, source_signals
 from ugmmt.senses.evidence import Captions, descriptions, likeliest_sense, picture_evidence
 from ugmmt.senses.inventory import Inventory
@@ -25,6 +27,19 @@ from ugmmt.vision.captions import picture_direction
 
 _MOST_WORDS = 7
 _Trial = tuple[Unit, Part, Question, int]
+
+
+class _Settled(NamedTuple):
+    part: Part
+    changes: int
+    """How many nouns got another term. The part is written with the last of them."""
+    confirmed: list[Ambiguity]
+    """The draft's nouns that were in doubt, and that the picture shows."""
+
+    def needs_a_search(self, scored: Part, target: str) -> bool:
+        if self.changes:
+            return self.changes + len(self.confirmed) > 1
+        return any(_has_doubted_article(scored, each.place, target) for each in self.confirmed)
 
 
 @dataclass(frozen=True)
@@ -44,23 +59,20 @@ class SenseChooser:
         questions = self._all_questions(waiting, search.backend.target)
         if not any(questions):
             return units
-        # A round of search costs much the same for few sentences as for more, so these share one.
-        confirmed = {
-            n: (unit, _with_confirmed_terms(part, asked))
-            for n, ((unit, part), asked) in enumerate(zip(waiting, questions, strict=True))
-            if unit.given is None and any(question.is_confirmed for question in asked)
+        add_rivals(search, self._trials(waiting, questions))
+        settled = [self._settled(*e, asked) for e, asked in zip(waiting, questions, strict=True)]
+        units_of, parts = [unit for unit, _ in waiting], [each.part for each in settled]
+
+        # Told the term, a model is sure of it. A new search would often disturb other words.
+        told = {n: (units_of[n], _unscored(e.part)) for n, e in enumerate(settled) if e.confirmed}
+        for n, part in zip(told, adopt(search.backend, list(told.values())), strict=True):
+            parts[n] = part
+        again = {
+            n: (units_of[n], part)
+            for n, (part, each) in enumerate(zip(parts, settled, strict=True))
+            if units_of[n].given is None and each.needs_a_search(part, search.backend.target)
         }
-        found = add_rivals(search, self._trials(waiting, questions), list(confirmed.values()))
-        ready = dict(zip(confirmed, found, strict=True))
-        parts, again = [], {}
-        for n, ((unit, draft), asked) in enumerate(zip(waiting, questions, strict=True)):
-            part, is_stale = self._settled(unit, draft, asked)
-            if n in ready and ready[n].terms == part.terms:
-                part = part.written_as(ready[n])
-            elif is_stale:
-                again[n] = unit, part
-            parts.append(part)
-        for n, part in zip(again, _redone(search, list(again.values())), strict=True):
+        for n, part in zip(again, search.translate(list(again.values())), strict=True):
             parts[n] = part
         return with_parts(units, parts)
 
@@ -132,9 +144,8 @@ class SenseChooser:
         """A long sentence nearly always settles its nouns, and is costly to translate again."""
         return self.weighs_text_alone and len(part.sentence.text.split()) <= _MOST_WORDS
 
-    def _settled(self, unit: Unit, part: Part, asked: list[Question]) -> tuple[Part, bool]:
-        """Also return whether the part's hypothesis has yet to be made for its terms."""
-        draft, changes = part, 0
+    def _settled(self, unit: Unit, part: Part, asked: list[Question]) -> _Settled:
+        draft, changes, confirmed = part, 0, []
         for question in asked:
             decision, ambiguity = question.decide(self.weighs_text_alone), question.ambiguity
             picture = self._picture(unit) if question.evidence.any() else None
@@ -151,11 +162,11 @@ class SenseChooser:
                 part = part.written_as(question.rivals[decision.option].part)
                 changes += 1
             elif question.is_confirmed:
-                # Told the term, the model is sure of it, and so is a score of the result.
-                part, changes = _with_term(part, ambiguity, decision.option), changes + 2
+                part = _with_term(part, ambiguity, decision.option)
+                confirmed.append(ambiguity)
             if choice := _choice(ambiguity, decision, picture):
                 part = replace(part, senses=(*part.senses, choice))
-        return part, changes > 1
+        return _Settled(part, changes, confirmed)
 
 
 class NoSenseChooser(SenseChooser):
@@ -165,16 +176,12 @@ class NoSenseChooser(SenseChooser):
         return units
 
 
-def add_rivals(search: Search, trials: Sequence[_Trial], beside: Waiting = ()) -> list[Part]:
-    """Translate each draft again with one option's term, and give its question the result.
-
-    Return the translations of `beside`, which share the batches.
-    """
+def add_rivals(search: Search, trials: Sequence[_Trial]) -> None:
+    """Translate each draft again with one option's term, and give its question the result."""
     forced = [(p, _with_term(part, q.ambiguity, option)) for p, part, q, option in trials]
     # A rival that can only be offered to a person needs neither a search nor scores.
     adoptable = [question.may_adopt(option) for _, _, question, option in trials]
-    found = search.translate([*beside, *compress(forced, adoptable)])
-    searched = iter(found[len(beside) :])
+    searched = iter(search.translate(list(compress(forced, adoptable))))
     others = [each for each, may in zip(forced, adoptable, strict=True) if not may]
     sketched = iter(search.sketch(others))
     rivals = [
@@ -189,7 +196,6 @@ def add_rivals(search: Search, trials: Sequence[_Trial], beside: Waiting = ()) -
         in_context, out_of_context = (both[:, 0] - both[:, 1]).tolist()
         has_both = question.ambiguity.taken is not None
         question.rivals[option] = Rival(rival, in_context, out_of_context if has_both else None)
-    return found[: len(beside)]
 
 
 def _compared(
@@ -216,26 +222,23 @@ def _log_likelihoods(backend: BaseBackend, pairs: Sequence[tuple[str, str] | Non
     return np.array([(pair and known[pair]) or 0.0 for pair in pairs])
 
 
-def _redone(search: Search, waiting: Waiting) -> list[Part]:
-    """A given translation is only scored again."""
-    if not waiting or waiting[0][0].given is None:
-        return search.translate(waiting)
-    unscored = [
-        (unit, replace(part, hypothesis=replace(part.hypothesis, scores=None)))
-        for unit, part in waiting
-        if part.hypothesis
-    ]
-    return adopt(search.backend, unscored)
-
-
 def _probability(part: Part, place: int | None) -> float:
-    if place is None or part.hypothesis is None or part.scores is None:
+    # A German or French article already tells which noun will follow.
+    return 1.0 if place is None else _probability_of_words(part, max(place - 1, 0), place + 1)
+
+
+def _has_doubted_article(part: Part, place: int | None, target: str) -> bool:
+    if not place or part.hypothesis is None:
+        return False
+    is_article = part.hypothesis.words[place - 1][0].lower() in facts_of(target).articles
+    return is_article and _probability_of_words(part, place - 1, place) < DOUBTED_BELOW
+
+
+def _probability_of_words(part: Part, start: int, end: int) -> float:
+    if part.hypothesis is None or part.scores is None:
         return 1.0
     steps = [count for _, count in part.hypothesis.words]
-    start = sum(steps[:place])
-    # A German or French article already tells which noun will follow.
-    first = start - steps[place - 1] if place else start
-    return float(np.exp(part.scores.log_probability[first : start + steps[place]].sum()))
+    return float(np.exp(part.scores.log_probability[sum(steps[:start]) : sum(steps[:end])].sum()))
 
 
 def _with_term(part: Part, ambiguity: Ambiguity, option: int) -> Part:
@@ -244,11 +247,8 @@ def _with_term(part: Part, ambiguity: Ambiguity, option: int) -> Part:
     return replace(part, terms=tuple(terms), term_options=())
 
 
-def _with_confirmed_terms(part: Part, asked: list[Question]) -> Part:
-    for question in asked:
-        if question.is_confirmed and (taken := question.ambiguity.taken) is not None:
-            part = _with_term(part, question.ambiguity, taken)
-    return part
+def _unscored(part: Part) -> Part:
+    return replace(part, hypothesis=part.hypothesis and replace(part.hypothesis, scores=None))
 
 
 def _doubted(part: Part, reason: str) -> Part:

@@ -14,7 +14,7 @@ PICTURE_LEAD = 1.5
 _PRIORS_WEIGHT = 0.5
 _HOPELESS = ALLOWED - 1
 """From a support this low, the translator's scores seldom save a sense."""
-_DOUBTED_BELOW = 0.5
+DOUBTED_BELOW = 0.5
 _UNSURE = 0.1, 0.6
 """Between these probabilities a word may have a close rival. A lower one is a person's choice."""
 _CLOSE = 0.5
@@ -78,7 +78,7 @@ class Question:
     @property
     def is_confirmed(self) -> bool:
         """Whether the picture shows the very noun that the translator wrote in doubt."""
-        is_doubted = self.probability < _DOUBTED_BELOW
+        is_doubted = self.probability < DOUBTED_BELOW
         return is_doubted and self.ambiguity.heads_a_phrase and self.picture_agrees
 
     def worth_trying(self, weigh_text_alone: bool) -> list[int]:
