@@ -2,7 +2,7 @@
 
     python recipes/meaning/own_lines.py --data DATA --work WORK MODEL
 
-That translates the lines that have no label yet, into WORK/unlabelled.MODEL.tsv. `labels.tsv.gz`
+That writes the translations that need a label into WORK/unlabelled.MODEL.tsv. `labels.tsv.gz`
 knows the English only by its digest, since that text keeps its own licences.
 """
 
@@ -140,15 +140,21 @@ def main() -> None:
     parser.add_argument("model", choices=MODELS)
     options = parser.parse_args()
     where = options.data, options.work, options.model
-    known = {line.digest for line in labelled_lines(*where)}
-    waiting = [line for line in english_lines(*where) if line.digest not in known]
+    known = {line.digest: line.translation for line in labelled_lines(*where)}
+    # The critic can learn from an earlier translation. Calibrating and testing need today's.
+    waiting = [
+        line
+        for line in english_lines(*where)
+        if line.digest not in known or line.is_held_apart or line.origin in CALIBRATING
+    ]
     translator = Translator.load(options.model)
     with (options.work / f"unlabelled.{options.model}.tsv").open("w", encoding="utf-8") as out:
         for _, group in groupby(waiting, lambda line: line.origin):
             some = list(group)
             records = translator.translate([e.segment for e in some], [e.picture for e in some])
             for line, record in zip(some, records, strict=True):
-                if record.log_probability is not None:
+                is_new = record.translation != known.get(line.digest)
+                if is_new and record.log_probability is not None:
                     cells = line.digest, line.kind, line.origin, line.english, record.translation
                     print(*cells, sep="\t", file=out, flush=True)
 
