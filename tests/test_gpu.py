@@ -4,13 +4,18 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
+from PIL import Image
 from safetensors.torch import load_file
+from tiny_general import save_general
 from toy import COLOURS, TINY, picture, prepare_toy
 
 from ugmmt import Translator, train
 from ugmmt.training.updater import Updater
+from ugmmt.vision.captions import CaptionVectors, unit
+from ugmmt.vision.features import FeatureExtractor
 
 pytestmark = [
     pytest.mark.gpu,
@@ -110,3 +115,26 @@ def test_gpu_translates_and_scores_as_the_cpu_does(toy_run):
             assert result.translation == wanted.translation
             assert result.uncertainty == pytest.approx(wanted.uncertainty, abs=1e-4)
             assert result.image_gain == pytest.approx(wanted.image_gain, abs=1e-4)
+
+
+def test_general_is_tuned_on_a_gpu_as_on_the_cpu(toy_data, tmp_path):
+    save_general(tmp_path)
+    settings = {"start_from": str(tmp_path / "model"), "epochs": 2, "learning_rate": 0.05}
+    cpu, gpu = (
+        losses(train(toy_data, tmp_path / device, settings=settings, device=device))
+        for device in ("cpu", "cuda")
+    )
+    assert gpu[1] < gpu[0]
+    assert gpu == pytest.approx(cpu, rel=0.1)
+
+
+def test_gpu_encodes_pictures_and_captions_as_the_cpu_does(tiny_encoder):
+    pixels = np.random.default_rng(0).integers(0, 256, (3, 8, 8, 3), np.uint8)
+
+    def vectors(device):
+        found = FeatureExtractor(str(tiny_encoder), device).extract(
+            list(map(Image.fromarray, pixels))
+        )
+        return np.vstack([unit(found), CaptionVectors(str(tiny_encoder), device)(["a red dog"])])
+
+    assert np.vecdot(vectors("cpu"), vectors("cuda")).min() > 0.99

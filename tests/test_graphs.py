@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 
 from ugmmt.graphs.building import Graph, quantised
 from ugmmt.graphs.running import Session
