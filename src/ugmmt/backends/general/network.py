@@ -20,6 +20,9 @@ FARTHEST = 128
 NEVER = -1000.0
 """Far below any real logit, and still finite for the entropy."""
 
+# Enough for most jobs. Growing copies the slots, while those that are never used cost nothing.
+_FIRST_SLOTS = 8192
+
 Array = Any
 """NumPy's, or PyTorch's on a GPU."""
 Slots = Sequence[int]
@@ -101,7 +104,7 @@ class Cache:
     def take(self, count: int) -> list[int]:
         if count > len(self._free):
             old, (layers, size, width) = self.layers, self.layers.shape
-            self.layers = self._machine.cache(layers, max(2 * size + count, 4096), width)
+            self.layers = self._machine.cache(layers, max(2 * size + count, _FIRST_SLOTS), width)
             self.layers[:, :size] = old
             self._free[:0] = reversed(range(size, self.layers.shape[1]))
         return [self._free.pop() for _ in range(count)]
