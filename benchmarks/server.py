@@ -21,7 +21,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -224,7 +224,7 @@ def against_the_library(port: int, model: str, text: str) -> dict[str, Any]:
         "characters": len(text),
         "seconds_in_the_library": round(seconds, 1),
         "seconds_in_the_server": round(served.seconds, 1),
-        "same_record": served.records[0] == json.loads(json.dumps(whole.to_dict())),
+        "answers": agreement([served], [replace(served, records=[whole.to_dict()])]),
         "load_average": load_average(),
     }
 

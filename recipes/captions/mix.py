@@ -32,7 +32,6 @@ STAGES = {
     "taught": Mix(repeats=2, back=0, teacher=100_000, own=60_000, everyday=80_000, terms=25_000),
     "final": Mix(repeats=2, back=0, teacher=12_000, own=0, everyday=30_000, terms=8_000),
     "steady": Mix(repeats=3, back=0, teacher=14_000, own=30_000, everyday=40_000, terms=12_000),
-    "polished": Mix(repeats=3, back=0, teacher=120_000, own=0, everyday=90_000, terms=30_000),
 }
 # It tells the model that the English is a machine's, and the German no translation of it
 # (Caswell et al. 2019). No later stage has it.

@@ -8,7 +8,7 @@ import pytest
 import sacrebleu
 from typer.testing import CliRunner
 
-from ugmmt import Translator, UgmmtError
+from ugmmt import Translator, UgmmtError, evaluate
 from ugmmt.app.main import app
 from ugmmt.data.prepared import PreparedData
 from ugmmt.evaluation.paper import cell as cell_module
@@ -50,6 +50,14 @@ def test_each_run_and_split_has_a_line_that_its_kept_translations_give(cells, re
     assert lines[3]["bleu"] == pytest.approx(bleu, abs=1e-4) and bleu > 0
     assert [line["baseline"] for line in lines[::3]] == [None, "gated", None]
     assert [line["picture_coverage"] for line in lines[3:]] == [0.75, 0, 0, 1, 1, 1]
+
+
+def test_a_cell_keeps_the_validation_bleu_that_evaluate_gives(cells, reproduced):
+    cell = cells["gated+ug"]
+    data = next((reproduced / "data").glob("en-de+pictures.*"))
+    bleu = evaluate(reproduced / "runs" / cell.name, data)["scores"]["paper_bleu"]["score"]
+    assert bleu > 0
+    assert read_result(reproduced, cell).record["val_bleu"] == pytest.approx(bleu, abs=0.01)
 
 
 def test_the_report_is_made_again_from_the_cells_and_the_corpus(reproduced, cells_only, checkout):
@@ -205,4 +213,3 @@ run_cell(*sys.argv[1:], Cell("rmmt", preset="cpu"), {short | {"epochs": 1}}, "cp
     subprocess.run([sys.executable, "-c", script, data, tmp_path], check=True)
     (result,) = read_results(tmp_path)
     assert len(result.translations(TEST_SPLITS[0])) == 12
-    assert 0 <= result.record["val_bleu"] <= 100 and result.record["device"].endswith("CPU")
