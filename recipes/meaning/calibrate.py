@@ -25,8 +25,10 @@ def main() -> None:
     for name in options.models:
         folder, is_general = BUNDLED / name, name.startswith("general")
         # With no critic, references show that a person's wording may be right too.
-        pairs = tatoeba(options.data, name[-2:], True), multi30k(options.data, name[-2:], "val")
-        references = {} if is_general else dict(pairs[0] + pairs[1])
+        references, target = {}, name[-2:]
+        if not is_general:
+            pairs = tatoeba(options.data, target, True) + multi30k(options.data, target, "val")
+            references = dict(pairs)
         rows = [
             Judged(
                 e.segment,

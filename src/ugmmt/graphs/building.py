@@ -27,10 +27,8 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
-    def constant(self, array: np.ndarray | np.generic, name: str | None = None) -> Value:
-        self._constants.append(
-            numpy_helper.from_array(np.asarray(array), name or next(self._names))
-        )
+    def constant(self, array: np.ndarray | np.generic) -> Value:
+        self._constants.append(numpy_helper.from_array(np.asarray(array), next(self._names)))
         return str(self._constants[-1].name)
 
     def __call__(self, operator: str, *operands: Operand, **attributes: Any) -> Value:
@@ -45,16 +43,14 @@ class Graph:
         self._nodes.append(helper.make_node(operator, inputs, outputs, **attributes))
         return outputs
 
-    def linear(self, rows: Value, weight: np.ndarray, name: str | None = None) -> Value:
+    def linear(self, rows: Value, weight: np.ndarray) -> Value:
         """[rows, in] times `weight` [out, in], in int8.
 
         Each row has its own range, so its result does not depend on the other rows.
         """
-        return self("Mul", *self.product(rows, weight, name))
+        return self("Mul", *self.product(rows, weight))
 
-    def product(
-        self, rows: Value, weight: np.ndarray, name: str | None = None
-    ) -> tuple[Value, Value]:
+    def product(self, rows: Value, weight: np.ndarray) -> tuple[Value, Value]:
         """Return `linear` as two factors: [rows, out] and each row's step, [rows, 1]."""
         largest = self("ReduceMax", self("Abs", rows), np.array([-1]))
         step = self("Div", self("Max", largest, np.float32(1e-20)), np.float32(127))
@@ -65,9 +61,9 @@ class Graph:
         product = self(
             "MatMulIntegerToFloat",
             levels,
-            self.constant(np.ascontiguousarray(weights.T), name),
+            np.ascontiguousarray(weights.T),
             np.float32(1),
-            self.constant(scales, name and f"{name}.scale"),
+            scales,
             _ZERO,
             domain=_CONTRIBUTED,
         )

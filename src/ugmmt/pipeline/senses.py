@@ -64,7 +64,11 @@ class SenseChooser:
         units_of, parts = [unit for unit, _ in waiting], [each.part for each in settled]
 
         # Told the term, a model is sure of it. A new search would often disturb other words.
-        told = {n: (units_of[n], _unscored(e.part)) for n, e in enumerate(settled) if e.confirmed}
+        told = {
+            n: (units_of[n], _unscored(each.part))
+            for n, each in enumerate(settled)
+            if each.confirmed and not each.changes
+        }
         for n, part in zip(told, adopt(search.backend, list(told.values())), strict=True):
             parts[n] = part
         again = {
